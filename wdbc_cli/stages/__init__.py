@@ -1,0 +1,1 @@
+"""The stages: each reads artifacts, calls the study, and writes artifacts."""

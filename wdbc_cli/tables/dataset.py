@@ -1,0 +1,82 @@
+"""A table once it is understood: numbers, labels, and what each column is. Needs NumPy alone."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+
+
+@dataclass(frozen=True)
+class Column:
+    """A feature. A categorical one has `levels`, and its values are indices into them."""
+
+    name: str
+    levels: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Measurement:
+    """What is paid for: one or more columns, by index, and a cost."""
+
+    name: str
+    columns: tuple[int, ...]
+    cost: float
+
+
+@dataclass(frozen=True)
+class Layout:
+    """How the study's file was read. A saved model keeps this, to read new patients in the same way."""
+
+    target: str
+    positive: tuple[str, ...]  # The target's values that mean the disease
+    negative: tuple[str, ...]
+    positive_name: str  # What to call each class in a sentence: "malignant", "num = 1, 2, 3 or 4"
+    negative_name: str
+    id: str | None = None
+    group: str | None = None
+    header: tuple[str, ...] = ()  # Every column of the file, in order, for a later file that has no header
+    missing: dict[str, list[str]] = field(default_factory=dict)
+    is_wdbc: bool = False
+
+
+@dataclass(frozen=True)
+class Reading:
+    """What happened on the way from the file to the dataset, for the user to check."""
+
+    source: str  # The file's name, without its folder
+    rows_read: int
+    left_out: dict[str, int] = field(default_factory=dict)  # Reason -> rows
+    set_aside: dict[str, str] = field(default_factory=dict)  # Column -> reason
+    censored: dict[str, int] = field(default_factory=dict)  # Column -> cells past a detection limit
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class Dataset:
+    ids: np.ndarray  # (rows,) text, as typed; row numbers from 1 if the file has no id
+    labels: np.ndarray  # (rows,) 1 for the disease, else 0
+    patients: np.ndarray  # (rows,) 0, 1, 2, ... in order of first appearance; equal for rows that share a fold
+    values: np.ndarray  # (rows, columns) float64, NaN where missing
+    columns: tuple[Column, ...]
+    cheap: tuple[int, ...]
+    measurements: tuple[Measurement, ...]  # Each column is in exactly one, and each is wholly cheap or wholly costly
+    layout: Layout
+    reading: Reading
+
+    @property
+    def every(self) -> tuple[int, ...]:
+        return tuple(range(len(self.columns)))
+
+    @property
+    def costly(self) -> tuple[int, ...]:
+        return tuple(column for column in self.every if column not in self.cheap)
+
+
+@dataclass(frozen=True)
+class Cohort:
+    """New patients for a saved model: every row of their file, in order."""
+
+    ids: np.ndarray  # (rows,) text
+    values: np.ndarray  # (rows, the model's columns), NaN where missing, -1 for a level that the study never saw
+    labels: np.ndarray | None  # (rows,) 1.0, 0.0 or NaN; None if the file has no usable target
+    patients: np.ndarray | None  # As in `Dataset`; None without labels
+    notes: tuple[str, ...] = ()
