@@ -1,0 +1,73 @@
+"""Which columns are paid for together, and which are always taken."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+from wdbc_cli.errors import InputError, MissingSettingError
+from wdbc_cli.tables import wdbc
+from wdbc_cli.tables.dataset import Measurement
+from wdbc_cli.tables.names import listing
+
+
+@dataclass(frozen=True)
+class Price:
+    """A measurement, with its columns by name."""
+
+    columns: tuple[str, ...]
+    cost: float = 1.0
+
+
+def measurements_of(features: Sequence[str], stated: Mapping[str, Price], is_wdbc: bool) -> tuple[Measurement, ...]:
+    """Those that the settings state, then WDBC's own, then one for each column that is left; in column order."""
+    owner = _owners(stated)
+    members: dict[str, list[int]] = {}
+    for index, column in enumerate(features):
+        name = owner.get(column)
+        if name is None:
+            name = column.rpartition("_")[0] if is_wdbc and column in wdbc.COLUMNS else column
+            if name in stated or (name != column and name in features):
+                name = column
+            if name in stated:
+                raise InputError(f"data.measurements.{name} has the name of a column that it lacks. Add it, or rename.")
+        members.setdefault(name, []).append(index)
+    return tuple(
+        Measurement(name, tuple(columns), stated[name].cost if name in stated else 1.0)
+        for name, columns in members.items()
+    )
+
+
+def _owners(stated: Mapping[str, Price]) -> dict[str, str]:
+    owner: dict[str, str] = {}
+    for name, price in stated.items():
+        for column in price.columns:
+            if owner.setdefault(column, name) != name:
+                raise InputError(f'data.measurements puts "{column}" in {owner[column]} and in {name}. Keep it in one.')
+    return owner
+
+
+def choose_cheap(
+    source: str, features: Sequence[str], measurements: Sequence[Measurement], named: Collection[str]
+) -> tuple[tuple[int, ...], list[str]]:
+    """The cheap columns, and notes. Paying for one column of a measurement buys them all."""
+    choices = [measurement.name for measurement in measurements]
+    cheap: list[int] = []
+    notes = []
+    for measurement in measurements:
+        columns = [features[index] for index in measurement.columns]
+        others = [column for column in columns if column not in named]
+        if measurement.name in named or len(others) < len(columns):
+            cheap += measurement.columns
+            if others and measurement.name not in named:
+                notes.append(
+                    f'data.cheap names part of the measurement "{measurement.name}", so the rest is cheap too: '
+                    f"{listing(others)}. To part them, state them in data.measurements."
+                )
+    if len(measurements) < 2:
+        found = f"only the measurement {listing(choices)}" if choices else "no column that can be a feature"
+        raise InputError(f"{source} has {found}. A study needs a cheap one and a costly one.")
+    if not cheap:
+        found = f"{source} has the measurements {listing(choices)}."
+        raise MissingSettingError(found, "cheap", "which are cheap, and so always taken", choices)
+    if len(cheap) == len(features):
+        raise InputError("data.cheap covers every column, so no costly one is left. Take at least one out of it.")
+    return tuple(sorted(cheap)), notes

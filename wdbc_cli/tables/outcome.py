@@ -1,0 +1,145 @@
+"""Which column holds the diagnosis, and which of its values mean the disease."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from wdbc_cli.errors import InputError, MissingSettingError
+from wdbc_cli.tables.cells import Cells, Levels
+from wdbc_cli.tables.names import listing, names_an_outcome, words
+from wdbc_cli.tables.notation import NO_NUMBER, is_number, level_key
+
+MOST_VALUES = 20
+
+# Pairs of (disease, no disease). All of a column must come from one pair, so that M/F says nothing.
+_TUMOUR = ({"m", "malignant", "malign", "cancer"}, {"b", "benign"})
+_ANSWER = ({"yes", "y", "true", "t"}, {"no", "n", "false", "f"})
+_RESULT = (
+    {"positive", "pos", "p", "+", "tested_positive", "present", "presence", "detected"},
+    {"negative", "neg", "n", "-", "tested_negative", "absent", "absence", "not detected"},
+)
+_STATE = (
+    {"disease", "diseased", "sick", "ill", "case", "abnormal", "cancer", "malignant", "tumor", "tumour", "affected"},
+    {"healthy", "control", "normal", "benign", "no disease", "no cancer", "unaffected"},
+)
+# Under a name such as "healthy", a "yes" is not the disease.
+_GOOD_NEWS = _STATE[1] | {"no", "non", "not", "free", "negative", "alive", "survived", "survival", "cured", "recovered"}
+
+
+@dataclass(frozen=True)
+class Outcome:
+    target: str
+    labels: np.ndarray  # (rows,) 1.0, 0.0, or NaN for a row with no label
+    positive: tuple[str, ...]
+    negative: tuple[str, ...]
+
+    def name_of(self, values: Sequence[str]) -> str:
+        """What to call a class in a sentence."""
+        keys = {level_key(value) for value in values}
+        for word, spellings in zip(("malignant", "benign"), _TUMOUR, strict=True):
+            if _fits((*self.positive, *self.negative), _TUMOUR) and keys <= spellings - {"cancer"}:
+                return word
+        shown = listing(values, "or", quote="")
+        speaks = all(len(key) > 2 and not is_number(key) and key not in set().union(*_ANSWER, *_RESULT) for key in keys)
+        return shown if speaks else f"{self.target} = {shown}"
+
+
+def diagnoses(cells: Cells) -> Levels:
+    """The values of a target. "Unknown" and "pending" are no diagnosis."""
+    return cells.without(NO_NUMBER - {"-"} if "+" in cells.spellings else NO_NUMBER).levels
+
+
+def _fits(values: Collection[str], pair: tuple[set[str], set[str]]) -> bool:
+    return {level_key(value) for value in values} <= pair[0] | pair[1]
+
+
+def told_by_words(target: str, values: Collection[str]) -> list[str] | None:
+    """Those of the values that mean the disease, if their words say so. Numbers never do."""
+    pairs = (_TUMOUR, _STATE) if _GOOD_NEWS.intersection(words(target)) else (_TUMOUR, _STATE, _ANSWER, _RESULT)
+    for pair in pairs:
+        if _fits(values, pair):
+            return [value for value in values if level_key(value) in pair[0]]
+    return None
+
+
+def _few_valued(columns: Mapping[str, Cells]) -> dict[str, Levels]:
+    return {name: diagnoses(cells) for name, cells in columns.items() if 0 < cells.distinct <= MOST_VALUES}
+
+
+def likely_targets(columns: Mapping[str, Cells]) -> list[str]:
+    """The columns that are named as a diagnosis or hold one in words; just one, if they all say the same."""
+    few = _few_valued(columns)
+    found = [
+        name
+        for name, levels in few.items()
+        if names_an_outcome(name) or (len(levels.names) > 1 and names_a_disease(levels.names))
+    ]
+    if found and all(_same_classes(few[found[0]], few[name]) for name in found):
+        return [max(found, key=lambda name: told_by_words(name, few[name].names) is not None)]
+    return found
+
+
+def names_a_disease(values: Collection[str]) -> bool:
+    """Whether the values are a diagnosis under any name. "Yes" or "abnormal" may be the result of one test."""
+    return _fits(values, _TUMOUR) or _fits(values, (_STATE[0] - {"abnormal"}, _STATE[1]))
+
+
+def _same_classes(one: Levels, other: Levels) -> bool:
+    both = (one.codes >= 0) & (other.codes >= 0)
+    pairs = np.unique(one.codes[both] * (MOST_VALUES + 1) + other.codes[both])
+    return len(pairs) == len(one.names) == len(other.names)
+
+
+def find_target(source: str, columns: Mapping[str, Cells], is_wdbc: bool, has_header: bool) -> str:
+    """`columns` are those with no other role yet."""
+    likely = likely_targets(columns)
+    sizes = {name: len(levels.names) for name, levels in _few_valued(columns).items()}
+    if not likely and is_wdbc and list(sizes.values()) == [2]:
+        likely = list(sizes)
+    if len(likely) == 1:
+        return likely[0]
+    choices = likely or sorted((name for name in sizes if sizes[name] > 1), key=lambda name: sizes[name] > 2)
+    found = f"In {source}, no column is plainly the target."
+    if not has_header:
+        found = f"{source} has no header, so its {len(columns)} columns are numbered; data.columns can name them."
+    if choices:
+        found += f" The diagnosis could be in {listing(choices, 'or')}."
+    raise MissingSettingError(found, "target", "which column holds the diagnosis", choices or list(columns))
+
+
+def read_outcome(source: str, target: str, cells: Cells, positive: Sequence[str]) -> Outcome:
+    if cells.distinct > MOST_VALUES:
+        raise InputError(
+            f'{source}: column "{target}" has {cells.distinct} different values, too many for a diagnosis. '
+            "Set data.target to a column that holds the classes."
+        )
+    levels = diagnoses(cells)
+    counted = [
+        f"{name} ({count} row{'s' * (count != 1)})" for name, count in zip(levels.names, levels.counts, strict=True)
+    ]
+    holds = f'Column "{target}" holds {listing(counted, most=MOST_VALUES, quote="") or "no labels"}.'
+    if len(levels.names) < 2:
+        raise InputError(f"{source}: {holds} A study needs patients with and without the disease; check data.target.")
+    chosen = _given(positive, target, levels.names, holds) if positive else told_by_words(target, levels.names)
+    if chosen is None:
+        raise MissingSettingError(holds, "positive", "which is the disease", levels.names)
+    negative = tuple(name for name in levels.names if name not in chosen)
+    if not negative or not chosen:
+        raise InputError(f"{source}: {holds} All mean the same class; name only the disease in data.positive.")
+    return Outcome(target, levels.mapped(name in chosen for name in levels.names), tuple(chosen), negative)
+
+
+def _given(positive: Sequence[str], target: str, values: Sequence[str], holds: str) -> list[str]:
+    """The values that `data.positive` names. YAML reads a bare yes as true, so each word stands for its synonyms."""
+    keys = {level_key(value) for value in positive}
+    for pair in (_TUMOUR, _ANSWER, _RESULT):
+        if _fits(values, pair):
+            keys = keys.union(*(side for side in pair if side & keys))
+    chosen = [value for value in values if level_key(value) in keys]
+    # A list may name a grade that this sample lacks, but a word that matches nothing is a slip.
+    absent = [value for value in positive if not is_number(value) and level_key(value) not in map(level_key, values)]
+    if not chosen or (absent and told_by_words(target, values) is None):
+        wrong = listing(absent or positive)
+        raise InputError(f"data.positive names {wrong}, which no row has. {holds} Choose among those.")
+    return chosen
