@@ -10,6 +10,7 @@ import pandas as pd
 
 from wdbc_cli.errors import InputError
 from wdbc_cli.tables.dialect import two_readings
+from wdbc_cli.tables.names import tidy
 from wdbc_cli.tables.notation import MISSING_KEYS, NO_NUMBER, level_key, level_name, limit_of, readings, spell
 
 
@@ -45,7 +46,10 @@ class Cells:
         return Cells(self.name, numbers, text, self.decimal, self.locate)
 
     def take(self, rows: pd.Index) -> "Cells":
-        return self._holding(self.numbers.loc[rows], self.text[self.text.index.isin(rows)])
+        # Leaving out rows at the foot, the usual case, needs no copy.
+        top = self.numbers.iloc[: len(rows)]
+        numbers = top if top.index.equals(rows) else self.numbers.loc[rows]
+        return self._holding(numbers, self.text[self.text.index.isin(rows)])
 
     def without(self, markers: Collection[str] = ()) -> "Cells":
         """Blank the usual markers of a missing value, and these."""
@@ -112,7 +116,7 @@ class Cells:
         if self.words:
             word, count = next(iter(self.words)), sum(self.words.values())
             others = f" (nor are {count - 1} more in the column)" if count > 1 else ""
-            raise self.fault(word, f'"{word[:60]}" is not a number{others}. Mend it or leave it blank{advice}.')
+            raise self.fault(word, f'"{tidy(word)[:60]}" is not a number{others}. Mend it or leave it blank{advice}.')
         values = self.numbers.to_numpy()
         if self.spellings:
             values = values.copy()

@@ -54,7 +54,7 @@ def _read_table(head: Head, layout: Layout, features: Sequence[str]) -> Table:
     names = column_names(head, layout.header if like_study else ())
     table = without_summaries(read_body(head, names, as_typed=[name for name in (layout.id, layout.group) if name]))
     if like_study:
-        return table.renamed({}, "The file has no header; its columns were taken to be the study's, in order.")
+        return table.noting("The file has no header; its columns were taken to be the study's, in order.")
     renamed = wdbc_names(table, expected=True) if layout.is_wdbc else {}
     if not head.has_header and not renamed:
         raise InputError(

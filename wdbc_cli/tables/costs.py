@@ -28,7 +28,7 @@ def measurements_of(features: Sequence[str], stated: Mapping[str, Price], is_wdb
             if name in stated or (name != column and name in features):
                 name = column
             if name in stated:
-                raise InputError(f"data.measurements.{name} has the name of a column that it lacks. Add it, or rename.")
+                raise InputError(f"data.measurements.{name} is named after a column that it lacks. Rename it.")
         members.setdefault(name, []).append(index)
     return tuple(
         Measurement(name, tuple(columns), stated[name].cost if name in stated else 1.0)

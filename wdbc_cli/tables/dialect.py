@@ -4,6 +4,7 @@ import csv
 import re
 from collections import Counter
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from itertools import islice
 
 from wdbc_cli.errors import InputError
 from wdbc_cli.tables.names import key
@@ -12,6 +13,8 @@ from wdbc_cli.tables.source import Source
 
 # In order of trust: a comma may also be a decimal mark.
 _SEPARATORS = "\t;|,"
+_QUOTED = re.compile(r'(?<!\w)"[^"]*"("[^"]*")*')
+_ENOUGH_CELLS = 5_000
 
 Row = list[str]
 
@@ -25,7 +28,8 @@ def find_separator(lines: Sequence[str], known: Collection[str]) -> str:
     """The separator that gives the most rows of one width. `known` holds the keys of the names that we expect."""
     if declared := re.fullmatch(r'"?sep=(.)"?\s*', lines[0]):
         return declared[1]
-    lines = [line.strip(" \n") for line in lines if line.strip()]
+    unquoted = _QUOTED.sub("text", "".join(lines))
+    lines = [line.strip(" ") for line in unquoted.split("\n") if line.strip()]
     if key(lines[0]) in known:
         return ";"  # One column, in which neither a space nor a comma parts anything
     spaced = list(split(lines, " "))
@@ -52,10 +56,11 @@ def _commas_are_decimal(spaced: Sequence[Row]) -> bool:
 
 def find_decimal(source: Source, rows: Sequence[Row], separator: str) -> str | None:
     """The decimal mark that most cells prove, or None if none does: 1,234 proves nothing."""
-    cells = {cell: readings(cell) for row in rows for cell in row if "," in cell or "." in cell}
+    marked = (cell for row in rows for cell in row if "," in cell or "." in cell)
+    cells = {cell: readings(cell) for cell in islice(marked, _ENOUGH_CELLS)}
     proofs = Counter(mark for found in cells.values() if len(found) == 1 for mark in found)
-    if isinstance(source.content, str):
-        return "." if proofs["."] and not proofs[","] else None  # A workbook's true numbers always have a point
+    if isinstance(source.content, str) and len(proofs) > 1:
+        return None  # A workbook may hold true numbers beside ones that were typed as text
     if proofs:
         return "," if proofs[","] > proofs["."] else "."
     if separator != ";":

@@ -90,6 +90,16 @@ class _Top:
                 break
         return max(headings, key=lambda index: _merit(self.rows[index], self.known), default=None)
 
+    def holds_units(self, row: Row) -> bool:
+        """Units or dashes stand over the numbers, and the row has no id or label as a patient's would."""
+        if len(row) < 2 or not any(row) or any(map(is_number, row)):
+            return False
+        measured = self._over_numbers(row)
+        others = (Counter(filter(None, row)) - Counter(measured)).keys()
+        dashes = {cell for cell in row if set(cell) <= set("-:")}
+        units = {cell for cell in row if is_word(cell) and _UNIT.fullmatch(cell.casefold())}
+        return others <= units | dashes and (bool(units.intersection(measured)) or dashes == set(row))
+
     def first_values(self) -> int:
         """Where a table with no header starts."""
         full = (row for row in self.rows if self._is_wide(row) or any(map(is_number, self._over_numbers(row))))
@@ -110,15 +120,6 @@ def _rises(cells: Sequence[str]) -> bool:
     return all(float(low) < float(high) for low, high in pairwise(cells))
 
 
-def _holds_units(row: Row) -> bool:
-    cells = [cell.casefold() for cell in row if cell]
-    units = sum(is_word(cell) and bool(_UNIT.fullmatch(cell)) for cell in cells)
-    dashes = sum(set(cell) <= set("-:") for cell in cells)
-    if any(re.fullmatch(r"[\d\W]+", cell) and re.search(r"\d", cell) for cell in cells):
-        return False
-    return len(row) > 1 and (units + dashes == len(cells) > 0 or units > max(1, len(cells) / 3))
-
-
 def read_head(source: Source, expected: Collection[str]) -> Head:
     """`expected` holds names that the header may have; they settle doubtful cases."""
     with source.open() as file:
@@ -135,7 +136,7 @@ def read_head(source: Source, expected: Collection[str]) -> Head:
     start = top.first_values() if header is None else header
     skip = start if header is None else header + 1
     notes = [f"Skipped {above} line(s) above the table."] if (above := sum(map(any, rows[:start]))) else []
-    if header is not None and rows[skip:] and _holds_units(rows[skip]):
+    if header is not None and rows[skip:] and top.holds_units(rows[skip]):
         notes.append("Skipped the row of units under the header.")
         skip += 1
     body = [row for row in rows[skip:] if any(row)]

@@ -8,10 +8,11 @@ import pandas as pd
 
 from wdbc_cli.tables.cells import Cells
 from wdbc_cli.tables.names import key, names_a_person, names_a_row_number, names_an_id, unnamed
-from wdbc_cli.tables.notation import MISSING
+from wdbc_cli.tables.notation import MISSING, NO_NUMBER
 
 # Equal rows are one patient if a table of this size would match that row by chance less often than this.
 _CHANCE = 1e-4
+_NO_ID = frozenset({*MISSING, *NO_NUMBER})
 
 
 def is_id(name: str, cells: Cells) -> bool:
@@ -67,8 +68,9 @@ def row_ids(cells: Cells | None, rows: int) -> np.ndarray:
 
 def shared(cells: Cells) -> np.ndarray:
     """A code that is equal for rows with the same id, and -1 for rows with none."""
-    ids = pd.Series(cells.typed(), dtype=object)
-    return pd.factorize(ids.mask(ids.isin([*MISSING, "-"])).str.casefold())[0]
+    # Hashes, since a second copy of a million ids would be the peak of memory.
+    hashes = np.fromiter((0 if text in _NO_ID else hash(text.casefold()) for text in cells.typed()), np.int64)
+    return np.where(hashes == 0, -1, pd.factorize(hashes)[0])
 
 
 def copies(values: np.ndarray) -> np.ndarray:
@@ -92,8 +94,9 @@ def patients(rows: int, ties: Sequence[np.ndarray]) -> np.ndarray:
     while True:
         before = first.copy()
         for codes in ties:
-            tied = codes >= 0
-            first[tied] = pd.Series(first[tied]).groupby(codes[tied]).transform("min")
+            earliest = np.full(rows + 1, rows)
+            np.minimum.at(earliest, codes, first)
+            first = np.where(codes >= 0, earliest[codes], first)
         first = first[first]
         if np.array_equal(first, before):
             return pd.factorize(first)[0]

@@ -2,7 +2,13 @@
 
 from wdbc_cli.errors import InputError
 
-LIMITS = {"rows": 2_000_000, "columns": 5_000, "megabytes": 1_000, "megabytes of workbook or ARFF data": 200}
+LIMITS = {
+    "rows": 2_000_000,
+    "columns": 5_000,
+    "cells": 100_000_000,
+    "megabytes": 1_000,
+    "megabytes of workbook or ARFF data": 200,
+}
 
 
 def check_limit(source: str, amount: float, unit: str) -> None:

@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from wdbc_cli.errors import InputError
 from wdbc_cli.params import DataParams
@@ -37,43 +38,42 @@ def load_dataset(data: DataParams) -> Dataset:
     source = open_source(Path(data.path), data.sheet) if data.path else Source("bundled WDBC", wdbc.export_csv())
     with reading(source):
         study = _read_study(read_head(source, names_in(data)), data)
-        labelled = ~np.isnan(study.outcome.labels)
-        table, labels = study.table.keep(labelled), study.outcome.labels[labelled].astype(np.int64)
-        features, set_aside = _features(study, table, labels, source.categorical)
+        dataset = _labelled_rows(study, source.categorical)
+    if data.complete_cases:
+        dataset = _complete_cases(dataset)
+    return _with_free_names(_with_copies_tied(dataset))
 
-    names = [feature.column.name for feature in features]
+
+def _labelled_rows(study: _Study, nominal: Collection[str]) -> Dataset:
+    layout, labelled = study.layout, ~np.isnan(study.outcome.labels)
+    table, labels = study.table.keep(labelled), study.outcome.labels[labelled].astype(np.int64)
+    features, set_aside = _features(study, table, labels, nominal)
+    values = {feature.column.name: feature.values for feature in features}
+    names = list(values)
+
     notes = [*table.notes, *(note for feature in features for note in (*feature.notes, *suspicion(feature, labels)))]
-    if study.layout.is_wdbc:
-        notes += check_geometry(source.name, {feature.column.name: feature.values for feature in features})
-    measurements = measurements_of(names, study.settings.prices, study.layout.is_wdbc)
-    cheap, cheap_notes = choose_cheap(source.name, names, measurements, _cheap_names(study, names, set_aside))
-
-    values = np.column_stack([feature.values for feature in features])
-    kept = _complete(values, labels) if data.complete_cases else np.ones(len(values), bool)
-    patients, patient_notes = _patients(table.keep(kept), study.layout, values[kept])
-    ids = identity.row_ids(study.table.columns.get(study.layout.id or ""), len(labelled))
-    left_out = {"no label": int((~labelled).sum()), "a missing cell": int((~kept).sum())}
-    report = Reading(
-        source=source.name,
-        rows_read=len(labelled),
-        left_out={reason: rows for reason, rows in left_out.items() if rows},
-        set_aside=set_aside,
-        censored={feature.column.name: feature.censored for feature in features if feature.censored},
-        notes=(*notes, *cheap_notes, *patient_notes),
-    )
-    columns = tuple(feature.column for feature in features)
-    return _with_free_names(
-        Dataset(
-            ids[labelled][kept],
-            labels[kept],
-            patients,
-            values[kept],
-            columns,
-            cheap,
-            measurements,
-            study.layout,
-            report,
-        )
+    if layout.is_wdbc:
+        notes += check_geometry(table.source, values)
+    measurements = measurements_of(names, study.settings.prices, layout.is_wdbc)
+    cheap, cheap_notes = choose_cheap(table.source, names, measurements, _cheap_names(study, names, set_aside))
+    patients, patient_notes = _patients(table, layout)
+    return Dataset(
+        ids=identity.row_ids(study.table.columns.get(layout.id or ""), len(labelled))[labelled],
+        labels=labels,
+        patients=patients,
+        values=np.column_stack(list(values.values())),
+        columns=tuple(feature.column for feature in features),
+        cheap=cheap,
+        measurements=measurements,
+        layout=layout,
+        reading=Reading(
+            source=table.source,
+            rows_read=len(labelled),
+            left_out={} if labelled.all() else {"no label": int((~labelled).sum())},
+            set_aside=set_aside,
+            censored={feature.column.name: feature.censored for feature in features if feature.censored},
+            notes=(*notes, *cheap_notes, *patient_notes),
+        ),
     )
 
 
@@ -81,7 +81,7 @@ def _read_study(head: Head, data: DataParams) -> _Study:
     names = column_names(head, data.columns)
     table = without_summaries(read_body(head, names, as_typed=[name for name in (data.id, data.group) if name]))
     if data.columns and head.has_header and list(map(key, names)) != list(map(key, head.names)):
-        table = table.renamed({}, f"data.columns replaces the file's own header: {listing(head.names, most=4)}.")
+        table = table.noting(f"data.columns replaces the file's own header: {listing(head.names, most=4)}.")
     renamed = wdbc_names(table)
     table = table.renamed(renamed)
     settings = resolve(data, table, renamed)
@@ -109,7 +109,7 @@ def _read_study(head: Head, data: DataParams) -> _Study:
         is_wdbc=bool(renamed),
     )
     if len(outcome.negative) > 1:
-        table = table.renamed({}, f'Column "{target}": {listing(outcome.negative)} all count as free of the disease.')
+        table = table.noting(f'Column "{target}": {listing(outcome.negative)} all count as free of the disease.')
     return _Study(table, settings, outcome, layout)
 
 
@@ -119,7 +119,11 @@ def _features(
     """The features, and the reason why each other column is not one."""
     settings, layout = study.settings, study.layout
     ours = [name for name in wdbc.COLUMNS if layout.is_wdbc and name in table.columns]
-    roles = {**dict.fromkeys(settings.drop, "named in data.drop"), layout.group: "the group", layout.id: "the id"}
+    roles: dict[str | None, str] = {
+        **dict.fromkeys(settings.drop, "named in data.drop"),
+        layout.group: "the group",
+        layout.id: "the id",
+    }
     wanted, categorical = {*settings.wanted, *ours}, {*settings.categorical, *nominal}
     found = {
         name: roles.get(name)
@@ -142,27 +146,42 @@ def _cheap_names(study: _Study, features: Sequence[str], set_aside: Mapping[str,
     return study.settings.cheap
 
 
-def _complete(values: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    complete = ~np.isnan(values).any(axis=1)
-    if len(set(labels[complete])) < 2:
+def _patients(table: Table, layout: Layout) -> tuple[np.ndarray, list[str]]:
+    names, rows = dict.fromkeys(filter(None, (layout.id, layout.group))), len(table.rows)
+    patients = identity.patients(rows, [identity.shared(table.columns[name]) for name in names])
+    groups = patients.max() + 1
+    note = f"Rows with the same {listing(names, 'or')} share a fold: {rows} rows make {groups} groups."
+    return patients, [note] if groups < rows else []
+
+
+def _complete_cases(dataset: Dataset) -> Dataset:
+    kept = ~np.isnan(dataset.values).any(axis=1)
+    if kept.all():
+        return dataset
+    if len(set(dataset.labels[kept])) < 2:
         raise InputError(
-            f"data.complete_cases leaves {complete.sum()} rows, without both classes. "
+            f"data.complete_cases leaves {kept.sum()} rows, without both classes. "
             "Turn it off, or name the emptiest columns in data.drop."
         )
-    return complete
+    left_out = {**dataset.reading.left_out, "a missing cell": int((~kept).sum())}
+    return replace(
+        dataset,
+        ids=dataset.ids[kept],
+        labels=dataset.labels[kept],
+        patients=pd.factorize(dataset.patients[kept])[0],
+        values=dataset.values[kept],
+        reading=replace(dataset.reading, left_out=left_out),
+    )
 
 
-def _patients(table: Table, layout: Layout, values: np.ndarray) -> tuple[np.ndarray, list[str]]:
-    ties = [identity.shared(table.columns[name]) for name in (layout.id, layout.group) if name]
-    by_id = identity.patients(len(values), ties)
-    patients = identity.patients(len(values), [by_id, identity.copies(values)])
-    notes = []
-    if by_id.max() + 1 < len(values):
-        names = listing(dict.fromkeys(filter(None, (layout.id, layout.group))), "or")
-        notes.append(f"Rows with the same {names} share a fold: {len(values)} rows make {by_id.max() + 1} groups.")
-    if repeats := by_id.max() - patients.max():
-        notes.append(f"{repeats} row(s) repeat another in every feature, beyond chance; copies share a fold.")
-    return patients, notes
+def _with_copies_tied(dataset: Dataset) -> Dataset:
+    """A row whose copy is in the training set would be scored from memory."""
+    patients = identity.patients(len(dataset.ids), [dataset.patients, identity.copies(dataset.values)])
+    repeats = dataset.patients.max() - patients.max()
+    notes = (
+        [f"{repeats} row(s) repeat another in every feature, beyond chance; copies share a fold."] if repeats else []
+    )
+    return replace(dataset, patients=patients, reading=replace(dataset.reading, notes=(*dataset.reading.notes, *notes)))
 
 
 def _with_free_names(dataset: Dataset) -> Dataset:

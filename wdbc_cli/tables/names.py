@@ -6,19 +6,21 @@ from collections.abc import Collection, Iterable
 
 from wdbc_cli.errors import InputError, suggestion
 
-_PERSON = "patient|pat|pt|subject|subj|usubj|participant|person|donor|individual"
+_PERSON = "patient|subject|subj|usubj|participant|person|donor|individual"
 _RECORD = "sample|specimen|record|case|study|accession|encounter|chart|serial|hospital|lab|row"
 _NUMBER = "id|identifier|no|nr|num|number|code|codenumber|name|#"
-_PERSON_ID = re.compile(rf"({_PERSON})({_NUMBER})?|mrn|pid|seqn|(full)?name")
+# "PT" alone is a clotting time.
+_PERSON_ID = re.compile(rf"({_PERSON})({_NUMBER})?|(pat|pt)({_NUMBER})|mrn|pid|seqn|(full)?name")
 _RECORD_ID = re.compile(rf"({_RECORD})({_NUMBER})|id(no|nr|num|number|code)?|sample|specimen|accession")
 _ROW_NUMBER = re.compile(r"unnamed:\d+|index|idx|row|rownames?|obs|#|s/?n|s[lr]?no")
 _PLACEHOLDER = re.compile(r"(column|col|v|x|a|f|var|att|attr|attribute|feat|feature)?\d+")
+_INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f-\x9f\u200b\ufeff]")
 _OUTCOMES = {"diagnosis", "dx", "target", "label", "class", "classification", "outcome", "disease", "y"}
 
 
 def tidy(text: str) -> str:
     """Text as it looks: accents joined to their letters, single spaces, nothing invisible."""
-    return " ".join(re.sub("[\0\u200b\ufeff]", "", unicodedata.normalize("NFC", text)).split())
+    return " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", text)).split())
 
 
 def key(name: str) -> str:

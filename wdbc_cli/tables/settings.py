@@ -50,7 +50,8 @@ def resolve(data: DataParams, table: Table, renamed: Mapping[str, str]) -> Setti
         ]
 
     def cheap(name: str) -> str:
-        return find(translate(name, renamed), {*data.measurements, *families, *table.columns}, "cheap", table.source)
+        known = dict.fromkeys([*data.measurements, *families, *table.columns])
+        return match(name, data.measurements) or find(translate(name, renamed), known, "cheap", table.source)
 
     settings = Settings(
         target=column(data.target, "target") if data.target else None,

@@ -7,11 +7,13 @@ import warnings
 import zipfile
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import chain, filterfalse
 from pathlib import Path
 from typing import Any, TextIO
 
 import arff
-from charset_normalizer import from_path
+from charset_normalizer import from_bytes
 
 from wdbc_cli.errors import InputError
 from wdbc_cli.tables.limits import check_limit
@@ -19,7 +21,7 @@ from wdbc_cli.tables.names import listing, match, tidy
 from wdbc_cli.tables.notation import is_number, spell
 
 # Given every code page, the library takes a table's few accents for Chinese or Urdu.
-_ENCODINGS = ["ascii", "utf_8", "utf_16", "utf_32", "cp1252", "cp1251"]
+_ENCODINGS = ["utf_8", "utf_16", "utf_32", "cp1252", "cp1251"]
 _OTHER_FORMATS = {
     b"\xd0\xcf\x11\xe0": "an .xls workbook, or one with a password",
     b"\x1f\x8b": "a compressed file",
@@ -35,6 +37,7 @@ _OTHER_FORMATS = {
     b"[{": "a JSON file",
     b"version https://git-lfs": "a Git LFS pointer",
 }
+_ARFF_AS_TEXT = re.compile(r"""(?i)^(\s*@attribute\s+('[^']*'|"[^"]*"|\S+))\s+(integer|date)\b.*""")
 _SAVE_AS = "Save the table as CSV (UTF-8) or xlsx."
 
 
@@ -77,11 +80,24 @@ def open_source(path: Path, sheet: str | None = None) -> Source:
 
 
 def _text(path: Path) -> Source:
-    guess = from_path(path, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False).best()
-    if guess is None:
+    sample = _telling_bytes(path)
+    guesses = from_bytes(sample, cp_isolation=_ENCODINGS, threshold=10, preemptive_behaviour=False)
+    # Any bytes fit some code page, but few fit UTF-8 by chance.
+    guess = min(guesses, key=lambda guess: guess.encoding.startswith("cp"), default=None)
+    if guess is None or str(guess).count("\0") > len(sample) / 4:
         raise InputError(f"{path.name} is not text in a known encoding. {_SAVE_AS}")
     note = f"Read as {guess.encoding}; if letters look wrong, save the file as UTF-8."
     return Source(path.name, path, guess.encoding, notes=(note,) if guess.encoding.startswith("cp") else ())
+
+
+def _telling_bytes(path: Path) -> bytes:
+    """The first megabyte that is not plain ASCII, up to a whole letter; a large file need not be held at once."""
+    with path.open("rb") as file:
+        first = file.read(1 << 20)
+        block = next(filterfalse(bytes.isascii, chain([first], iter(partial(file.read, 1 << 20), b""))), first)
+        while not block[-1:].isascii() and (more := file.read(4)):
+            block += more
+        return block
 
 
 def _as_csv(rows: Iterable[Sequence[str]]) -> str:
@@ -98,10 +114,11 @@ def _arff(source: Source, path: Path) -> Source:
     check_limit(source.name, path.stat().st_size / 1e6, "megabytes of workbook or ARFF data")
     try:
         with source.open() as file:
-            relation = arff.load(file)
+            # The library has no dates, and would cut the fraction off an "integer", which Weka keeps.
+            relation = arff.load(_ARFF_AS_TEXT.sub(r"\1 string", line) for line in file)
     except (arff.ArffException, ValueError, TypeError, IndexError) as error:
-        detail = str(error) if isinstance(error, arff.BadAttributeType | arff.BadLayout) else error.args or error
-        raise InputError(f"{source.name} cannot be read as ARFF: {detail} Mend it, or save it as CSV.") from None
+        where = source.at(error.line) if isinstance(error, arff.ArffException) else source.name
+        raise InputError(f"{where} is not valid ARFF ({type(error).__name__}). Mend it, or save it as CSV.") from None
     names = [name for name, _ in relation["attributes"]]
     nominal = tuple(tidy(name) for name, kind in relation["attributes"] if isinstance(kind, list))
     rows = ([_cell_text(value) or "?" for value in row] for row in [names, *relation["data"]])

@@ -1,5 +1,6 @@
 """The CSV files that we write: safe to open in a spreadsheet, and read back exactly."""
 
+import csv
 import re
 from collections.abc import Callable, Collection
 from pathlib import Path
@@ -20,18 +21,25 @@ def _unguard(cell: Any) -> Any:
     return cell[1:] if isinstance(cell, str) and cell.startswith("'") and _FORMULA.match(cell, 1) else cell
 
 
+def _all_text(column: pd.Series) -> str:
+    """A column's text in one string. One search of that spares nearly every column a visit to each cell."""
+    return "\0" + "\0".join(map(str, column.to_numpy())) if column.dtype.kind == "O" else ""
+
+
 def _each_text(frame: pd.DataFrame, change: Callable[[Any], Any]) -> pd.DataFrame:
     changed = frame.rename(columns=change)
     for position, (_, column) in enumerate(frame.items()):
-        # One search of the whole column spares nearly every column a visit to each cell.
-        if column.dtype.kind == "O" and _SUSPECT.search("\0" + "\0".join(map(str, column.to_numpy()))):
+        if _SUSPECT.search(_all_text(column)):
             changed.isetitem(position, column.map(change))
     return changed
 
 
 def write_csv(frame: pd.DataFrame, destination: Path | TextIO) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
-    _each_text(frame, _guard).to_csv(destination, index=False, lineterminator="\n", encoding="utf-8")
+    # Python 3.11 leaves a carriage return unquoted, where it would start a new row.
+    has_return = any("\r" in _all_text(column) for _, column in frame.items())
+    quoting = csv.QUOTE_NONNUMERIC if has_return else csv.QUOTE_MINIMAL
+    _each_text(frame, _guard).to_csv(destination, index=False, lineterminator="\n", encoding="utf-8", quoting=quoting)
 
 
 def read_own_csv(path: Path, text: Collection[str] = ()) -> pd.DataFrame:
@@ -45,7 +53,6 @@ def read_own_csv(path: Path, text: Collection[str] = ()) -> pd.DataFrame:
         keep_default_na=False,
         na_values={name: [""] for name in header if name not in verbatim},
         skip_blank_lines=False,
-        float_precision="round_trip",
         low_memory=False,
     )
     return _each_text(frame, _unguard)

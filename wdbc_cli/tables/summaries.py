@@ -16,10 +16,11 @@ _STATISTIC = re.compile(r"(mean|average|avg|median|sd|std|st\.? ?dev|min(imum)?|
 
 def without_summaries(table: Table) -> Table:
     if repeats := _repeated_headers(table):
-        table = table.keep(~table.rows.isin(repeats), f"Skipped the header where it comes again, {len(repeats)} times.")
+        table = table.keep(~table.rows.isin(repeats)).noting(f"Skipped {len(repeats)} repeat(s) of the header.")
     if summaries := _named_summaries(table) or _bare_total(table):
         where = next(iter(table.columns.values())).locate(summaries[0])
-        table = table.keep(~table.rows.isin(summaries), f"{where}: skipped {len(summaries)} row(s) of totals or means.")
+        note = f"{where}: skipped {len(summaries)} row(s) of totals or means."
+        table = table.keep(~table.rows.isin(summaries)).noting(note)
     return table
 
 

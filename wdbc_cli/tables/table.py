@@ -2,12 +2,11 @@
 
 import csv
 import re
-from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from functools import partial
-from itertools import chain, islice
+from itertools import islice
 
 import numpy as np
 import pandas as pd
@@ -19,6 +18,7 @@ from wdbc_cli.tables.header import Head
 from wdbc_cli.tables.limits import check_limit
 from wdbc_cli.tables.names import match, names_an_id, unnamed
 from wdbc_cli.tables.notation import MISSING
+from wdbc_cli.tables.records import check_records, count_lines, locate
 from wdbc_cli.tables.source import Source
 
 _CELLS_PER_CHUNK = 1_000_000
@@ -33,17 +33,18 @@ class Table:
     columns: dict[str, Cells]
     notes: tuple[str, ...] = ()
 
-    def keep(self, wanted: np.ndarray, *notes: str) -> "Table":
+    def keep(self, wanted: np.ndarray) -> "Table":
         if wanted.all():
             return self
         rows = self.rows[wanted]
-        columns = {name: cells.take(rows) for name, cells in self.columns.items()}
-        return Table(self.source, rows, columns, (*self.notes, *notes))
+        return replace(self, rows=rows, columns={name: cells.take(rows) for name, cells in self.columns.items()})
 
-    def renamed(self, names: Mapping[str, str], *notes: str) -> "Table":
+    def renamed(self, names: Mapping[str, str]) -> "Table":
         """Cells keep the file's own name, which is the one that a message must give."""
-        columns = {names.get(name, name): cells for name, cells in self.columns.items()}
-        return replace(self, columns=columns, notes=(*self.notes, *notes))
+        return replace(self, columns={names.get(name, name): cells for name, cells in self.columns.items()})
+
+    def noting(self, note: str) -> "Table":
+        return replace(self, notes=(*self.notes, note))
 
     def marked(self, name: str, markers: Mapping[str, Sequence[str]]) -> Cells:
         """A column with its missing cells blank."""
@@ -65,21 +66,19 @@ def read_body(head: Head, names: Sequence[str], as_typed: Collection[str] = ()) 
     """Every row that is not blank. Columns that are or may be ids stay text, so that 007 keeps its zeros."""
     typed = {match(name, names) for name in as_typed}
     verbatim = [place for place, name in enumerate(names) if name in typed or _may_be_id(head, place, name)]
-    numbers, texts = _parse(head, verbatim)
+    try:
+        numbers, texts, regular = _parse(head, verbatim)
+    except pd.errors.ParserError as error:
+        check_records(head)
+        raise InputError(f"{head.source.name} opens a quote that it never closes. Remove or close it.") from error
+    rows = pd.RangeIndex(len(numbers[0])) if regular else pd.Index(np.flatnonzero(check_records(head)))
     columns = {}
     for place, name in enumerate(names):
-        values = pd.Series(np.concatenate(numbers.pop(place)), copy=False)
-        text = pd.concat(texts.pop(place)) if place in texts else _NO_TEXT
-        columns[name] = Cells(name, values, text, head.decimal, partial(_locate, head))
-    last = columns[names[-1]]
-    table = Table(head.source.name, last.numbers.index, columns, head.notes)
-    # pandas pads a short row in silence, but a row can be short or blank only if its last cell is empty.
-    if last.filled < len(table.rows) or any(map(len, chain(*texts.values()))) or _any_number(numbers):
-        table = table.keep(_check_records(head))
-    else:
-        _check_quotes(head, table)
-    empty = [name for place, name in enumerate(names) if name == unnamed(place) and not table.columns[name].filled]
-    return replace(table, columns={name: cells for name, cells in table.columns.items() if name not in empty})
+        text = pd.concat(texts[place]) if texts[place] else _NO_TEXT
+        cells = Cells(name, pd.Series(numbers.pop(0), copy=False), text, head.decimal, partial(locate, head))
+        if name != unnamed(place) or cells.filled or not head.has_header:
+            columns[name] = cells if len(rows) == len(cells.numbers) else cells.take(rows)
+    return Table(head.source.name, rows, columns, head.notes)
 
 
 def _may_be_id(head: Head, place: int, name: str) -> bool:
@@ -87,25 +86,25 @@ def _may_be_id(head: Head, place: int, name: str) -> bool:
     return padded or names_an_id(name)
 
 
-def _any_number(numbers: Mapping[int, list[np.ndarray]]) -> bool:
-    return any(not np.isnan(part).all() for part in chain(*numbers.values()))
-
-
-def _parse(head: Head, verbatim: Collection[int]) -> tuple[dict[int, list[np.ndarray]], dict[int, list[pd.Series]]]:
-    """The numbers and the other cells at each place in a row, chunk by chunk so that text never piles up."""
-    numbers, texts = defaultdict(list), defaultdict(list)
-    try:
-        for chunk in _chunks(head, verbatim):
-            check_limit(head.source.name, chunk.index.stop, "rows")
-            for place, column in chunk.items():
-                values, text = _sort_cells(column, head.decimal, place in verbatim)
-                numbers[place].append(values)
-                if len(text):
-                    texts[place].append(text)
-    except pd.errors.ParserError as error:
-        _check_records(head)
-        raise InputError(f"{head.source.name} opens a quote that it never closes. Remove or close it.") from error
-    return numbers, texts
+def _parse(head: Head, verbatim: Collection[int]) -> tuple[list[np.ndarray], list[list[pd.Series]], bool]:
+    """Each column's numbers and other cells, and whether every record is surely a whole row."""
+    width, lines = len(head.names), count_lines(head)
+    check_limit(head.source.name, lines, "rows")
+    check_limit(head.source.name, lines * width, "cells")
+    numbers = [np.empty(lines) for _ in range(width)]
+    texts: list[list[pd.Series]] = [[] for _ in range(width)]
+    regular, end = True, 0
+    # Chunk by chunk, so that a column with a few odd cells never becomes a million strings.
+    for chunk in _chunks(head, verbatim):
+        start, end = end, end + len(chunk)
+        # pandas pads a short row in silence, which leaves its last cell empty.
+        regular &= chunk[width - 1].notna().all() and chunk.iloc[:, width:].isna().all(axis=None)
+        for place in range(width):
+            numbers[place][start:end], text = _sort_cells(chunk[place], head.decimal, place in verbatim)
+            if len(text):
+                texts[place].append(text)
+    one_line_each = lines == head.skip + end  # Or else stray quotes may have joined rows
+    return [column[:end] for column in numbers], texts, regular and one_line_each
 
 
 def _chunks(head: Head, verbatim: Collection[int]) -> Iterator[pd.DataFrame]:
@@ -145,54 +144,3 @@ def _sort_cells(column: pd.Series, decimal: str | None, verbatim: bool) -> tuple
         numbers[np.isinf(numbers)] = np.nan
     is_text = (np.isnan(numbers) & (texts != ""))[codes]
     return numbers[codes], pd.Series(texts[codes[is_text]], index=column.index[is_text], dtype=object)
-
-
-def _records(head: Head) -> Iterator[tuple[int, list[str] | None]]:
-    """The first line of each record of the body, and its cells; None for those of a plainly regular row."""
-    separator, separators = head.separator, len(head.names) - 1
-    with head.source.open() as file:
-        lines = enumerate(file, start=1)
-        rest = (line for _, line in lines)
-        list(islice(split(rest, separator), head.skip))
-        for number, line in lines:
-            regular = line.count(separator) == separators and '"' not in line and separator != " "
-            if regular and line.lstrip(separator + " \t\n"):
-                yield number, None
-            else:
-                yield number, next(split(chain([line], rest), separator), [])
-
-
-def _locate(head: Head, record: int) -> str:
-    return head.source.at(next(islice(_records(head), record, None))[0])
-
-
-def _check_records(head: Head) -> np.ndarray:
-    """Stop at a row with too few or too many cells, and tell which records are rows of the table."""
-    kept = np.array([cells is None or _is_row(head, line, cells) for line, cells in _records(head)])
-    if len(head.names) == 1:
-        kept[: np.flatnonzero(kept)[-1]] = True  # With one column, a blank line is a patient with no value
-    return kept
-
-
-def _is_row(head: Head, line: int, cells: list[str]) -> bool:
-    width = len(head.names)
-    if not "".join(cells).strip(" \t\0\x1a") or (len(cells) < width and cells[0].startswith(("```", "# "))):
-        return False
-    if any(_swallows_rows(head, cell) for cell in cells if "\n" in cell):
-        raise InputError(f"{head.source.at(line)} opens a quote that takes in the rows below. Remove or close it.")
-    if 1 < len(cells) < width or "".join(cells[width:]).strip():
-        raise InputError(
-            f"{head.source.at(line)} has {len(cells)} cells, but the table has {width} columns. "
-            "Give it one cell for each, and put quotes around any cell that holds the separator."
-        )
-    return True
-
-
-def _swallows_rows(head: Head, cell: str) -> bool:
-    return "\n" in cell and head.separator != " " and cell.count(head.separator) >= max(2, len(head.names) - 1)
-
-
-def _check_quotes(head: Head, table: Table) -> None:
-    """Two stray quotes can join several rows into one that has just the right number of cells."""
-    if any("\n" in "".join(cells.text.to_numpy()) for cells in table.columns.values()):
-        _check_records(head)
