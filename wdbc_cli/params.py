@@ -1,14 +1,17 @@
 """Every parameter, with its type, default and meaning. `params.yaml` and its manual page are written from this."""
 
-from typing import Annotated, Any
+import re
+from typing import Annotated, Any, Literal, get_args
 
-from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 
 def _listed(value: Any) -> Any:
-    """Let one value stand for a list of one."""
+    """Let one value stand for a list of one, and "a,b" for [a, b]."""
     if value is None:
         return []
+    if isinstance(value, str):
+        return [part.strip() for part in value.split(",") if part.strip()]
     return value if isinstance(value, list | tuple) else [value]
 
 
@@ -17,7 +20,39 @@ def _markers(value: Any) -> Any:
     return value if isinstance(value, dict) else {"*": value} if _listed(value) else {}
 
 
+def _spans(doubling: bool) -> BeforeValidator:
+    """Let "1-4" stand for 1, 2, 3, 4 or, with doubling, "8-64" for 8, 16, 32, 64."""
+
+    def spread(item: Any) -> list:
+        span = re.fullmatch(r"([1-9]\d{0,3}) *[-–] *(\d{1,4})", str(item))
+        if not span or int(span[1]) > int(span[2]):
+            return [item]
+        low, high = int(span[1]), int(span[2])
+        return [low << n for n in range((high // low).bit_length())] if doubling else list(range(low, high + 1))
+
+    return BeforeValidator(lambda value: [each for item in _listed(value) for each in spread(item)])
+
+
+_distinct = AfterValidator(lambda items: list(dict.fromkeys(items)))
+_some = Field(min_length=1)
+
+Count = Annotated[int, Field(ge=1)]
+Folds = Annotated[int, Field(ge=2)]
+Positive = Annotated[float, Field(gt=0)]
+Penalty = Annotated[float, Field(ge=0)]
+Share = Annotated[float, Field(gt=0, lt=1)]
+Width = Annotated[int, Field(ge=1, le=4096)]
 Words = Annotated[list[str], BeforeValidator(_listed)]
+Depths = Annotated[list[Annotated[int, Field(ge=1, le=32)]], _some, _spans(doubling=False), _distinct]
+Widths = Annotated[list[Width], _some, _spans(doubling=True), _distinct]
+Hidden = Annotated[list[Width], BeforeValidator(_listed)]
+Penalties = Annotated[list[Penalty], _some, BeforeValidator(_listed), _distinct]
+Activation = Literal["leaky_relu", "relu", "tanh", "sigmoid", "linear", "softmax"]
+# From the simplest to the most elaborate, which is the order in which `classify` prefers them.
+Route = Literal["cheap", "label_only", "joint", "expanded", "weighted", "expanded_ffnn", "full"]
+PaperModel = Literal["gru_svm", "linear_regression", "mlp", "nn_l1", "nn_l2", "softmax", "svm"]
+Baseline = Literal["logistic", "gradient_boosting", "rbf_svm"]
+NETWORKS = ("gru_svm", "linear_regression", "mlp", "softmax", "svm")  # The paper models that the engine trains
 
 
 class Section(BaseModel):
@@ -49,3 +84,192 @@ class DataParams(Section):
     measurements: dict[str, MeasurementParams] = Field(
         {}, description="Columns paid for together: {blood: {columns: [a, b], cost: 9}}; any other column costs 1"
     )
+
+
+class EvaluationParams(Section):
+    """How every method is scored."""
+
+    folds: Folds = Field(5, description="Folds of the cross-validation that all comparisons share")
+    repeats: Count = Field(5, description="How many times the folds are drawn")
+    margin: Share = Field(
+        0.02, description="The loss of AUC that still counts as good enough. A placeholder: set yours"
+    )
+    sensitivity: Share = Field(0.95, description="The share of cases that the operating threshold aims to find")
+    threshold: Literal["aimed", "conservative"] = Field(
+        "aimed", description="aimed reaches that sensitivity on average; conservative, with 95% confidence"
+    )
+    adapt: bool = Field(True, description="On a large table, lighten the work (and say how)")
+
+
+class TuneParams(Section):
+    """The search for the expander, the network that predicts the costly columns from the cheap ones."""
+
+    search: Literal["grid", "halving"] = Field(
+        "grid", description="grid trains all to the end; halving drops the worst"
+    )
+    layers: Depths = Field([1, 2], description="Numbers of hidden layers; 1-4 is 1, 2, 3, 4")
+    widths: Widths = Field([16, 32, 64], description="Units in each hidden layer; 8-64 is 8, 16, 32, 64")
+    l2: Penalties = Field([0.0003, 0.001, 0.003, 0.01, 0.03], description="Factors on the sum of squared weights")
+    rates: Annotated[list[Positive], _some, BeforeValidator(_listed), _distinct] = Field(
+        [0.01], description="Learning rates"
+    )
+    activations: Annotated[list[Activation], _some, BeforeValidator(_listed), _distinct] = Field(
+        ["leaky_relu"], description="Activations of the hidden layers"
+    )
+    epochs: Count = Field(500, description="Epochs of training")
+    folds: Folds = Field(5, description="Folds of the search; drawn apart from the shared ones, and without the label")
+    inputs: Literal["whitened", "plain"] = Field(
+        "whitened", description="whitened logs the positive columns and decorrelates all; plain only standardises"
+    )
+    l1: Penalty = Field(0.0, description="Factor on the sum of absolute weights")
+    init: Literal["glorot", "he", "torch", "bogner"] = Field("glorot", description="How first weights are drawn")
+    optimizer: Literal["adam", "sgd"] = Field("adam", description="The update rule")
+    momentum: float = Field(0.0, ge=0, lt=1, description="Momentum of sgd")
+    schedule: Literal["cosine", "constant", "exponential"] = Field("cosine", description="How the learning rate falls")
+    batch_size: Count | None = Field(None, description="Rows in a step; null is all of them")
+
+
+class ExpandParams(Section):
+    """Predicting the costly columns, out of fold."""
+
+    network: Literal["tuned", "paper"] = Field("tuned", description="The search's winner, or Bogner's 32-32 network")
+    folds: Folds = Field(5, description="Folds of expanded.csv, and inner folds of every route")
+    seeds: Count = Field(2, description="Networks averaged in each fold")
+
+
+class SoftmaxParams(Section):
+    """The two-unit softmax layer of the routes expanded and weighted."""
+
+    l2: Penalties = Field([0.003, 0.01, 0.03, 0.1], description="Penalties to choose from, inside each fold")
+    rate: Positive = Field(0.05, description="Learning rate")
+    epochs: Count = Field(200, description="Epochs of training")
+
+
+class ScanParams(Section):
+    """The network classifier of the route expanded_ffnn: a scan, made inside each fold."""
+
+    layers: Depths = Field([1, 2], description="Numbers of hidden layers")
+    widths: Widths = Field([16, 64], description="Units in each hidden layer")
+    l2: Penalties = Field([1e-6, 0.01], description="Penalties")
+    rate: Positive = Field(0.05, description="Learning rate")
+    epochs: Count = Field(150, description="Epochs of training")
+
+
+class JointParams(Section):
+    """The network of the route joint, and of its control, label_only."""
+
+    hidden: Hidden = Field([32], description="Widths of the hidden layers")
+    l2: Penalties = Field([0.002, 0.015], description="Penalties to choose from, inside each fold")
+    costly_weight: Positive = Field(2.0, description="Weight of the costly columns' MSE beside the label's log loss")
+    rate: Positive = Field(0.01, description="Learning rate")
+    epochs: Count = Field(400, description="Epochs of training")
+    seeds: Count = Field(2, description="Networks averaged in each fold")
+
+
+class ClassifyParams(Section):
+    """The routes from a patient's columns to a probability."""
+
+    routes: Annotated[list[Route], BeforeValidator(_listed), _distinct] = Field(
+        list(get_args(Route)), description="The routes to score; the controls cheap and full always are"
+    )
+    simpler_within: Penalty = Field(0.001, description="Recommend the simplest route within this AUC of the best")
+    softmax: SoftmaxParams = SoftmaxParams()
+    ffnn: ScanParams = ScanParams()
+    joint: JointParams = JointParams()
+
+
+class StepParams(Section):
+    batch_size: Count = Field(128, description="Rows in a step")
+    rate: Positive = Field(0.001, description="Learning rate")
+    epochs: Count = Field(3000, description="Epochs of training")
+
+
+class LinearParams(StepParams):
+    """Trained by plain SGD."""
+
+
+class SvmParams(StepParams):
+    """Trained by Adam."""
+
+    epochs: Count = Field(500, description="Epochs of training; the paper has 3000")
+    c: Positive = Field(5.0, description="Weight of the hinge loss beside the mean squared weight")
+    norm: Literal["l2", "l1"] = Field("l2", description="l2 squares the hinge; l1 is the plain hinge")
+
+
+class GruParams(SvmParams):
+    """A GRU under an SVM, trained by Adam."""
+
+    epochs: Count = Field(60, description="Epochs of training; the paper has 3000")
+    cells: Width = Field(128, description="Size of the GRU's state")
+    dropout: float = Field(0.5, ge=0, lt=1, description="Dropout rate")
+    dropout_on: Literal["state", "inputs"] = Field("state", description="The last state or, as published, the inputs")
+
+
+class MlpParams(StepParams):
+    """ReLU layers, trained by plain SGD."""
+
+    rate: Positive = Field(0.01, description="Learning rate")
+    epochs: Count = Field(100, description="Epochs of training; the paper has 3000")
+    hidden: Hidden = Field([500, 500, 500], description="Widths of the hidden layers")
+
+
+class BenchmarkParams(Section):
+    """Agarap's models and three baselines, on the shared folds. The settings are his Table 1, with fewer epochs."""
+
+    models: Annotated[list[Literal[PaperModel, Baseline]], _some, BeforeValidator(_listed), _distinct] = Field(
+        [*get_args(PaperModel), *get_args(Baseline)], description="nn_l1 and nn_l2 are nearest neighbour in each norm"
+    )
+    features: Literal["full", "cheap", "expanded"] = Field("full", description="The columns that the models see")
+    slow_repeats: Count = Field(1, description="Repeats of the folds for gru_svm and mlp")
+    gru_svm: GruParams = GruParams()
+    linear_regression: LinearParams = LinearParams()
+    mlp: MlpParams = MlpParams()
+    softmax: LinearParams = LinearParams()
+    svm: SvmParams = SvmParams()
+    rbf_sigma: Positive | None = Field(None, description="Kernel width of rbf_svm; null scales it to the data")
+
+
+class PanelParams(Section):
+    """Which measurements are worth their cost, and the reflex policy."""
+
+    budget: Penalty | None = Field(None, description="The most that a panel may cost")
+    require: Words = Field([], description="Measurements that every panel must hold")
+    max_size: Count | None = Field(None, description="The most measurements that a searched panel may hold")
+    exhaustive: Count = Field(2100, description="Try every panel of each size up to this many, then go on greedily")
+    folds: Folds = Field(5, description="Inner folds of the search")
+    first: Annotated[Words, _some] = Field(
+        ["cheap"], description="The reflex policy's start: cheap, auto or measurements"
+    )
+    tolerance: float = Field(0.01, ge=0, lt=1, description="Specificity that the policy may give up to the full panel")
+
+
+class ReportParams(Section):
+    """The page for a co-author."""
+
+    format: Literal["png", "svg", "pdf"] = Field("png", description="Format of the files in report/figures")
+    prevalence: Share | None = Field(None, description="Prevalence for the predictive values; null is the table's own")
+
+
+class ReproduceParams(Section):
+    """Each paper's own protocol, over many random splits."""
+
+    papers: Annotated[list[Literal["bogner", "agarap"]], _some, BeforeValidator(_listed), _distinct] = Field(
+        ["bogner", "agarap"], description="The papers to reproduce"
+    )
+    splits: Count | None = Field(None, description="Splits for each model; null is 100, and 4 for gru_svm and mlp")
+    slow_splits: Count | None = Field(None, description="Splits for gru_svm and mlp, if they are to differ")
+    bogner_epochs: Count = Field(500, description="Epochs of Bogner's networks")
+    agarap_epochs: Count = Field(3000, description="Epochs of Agarap's models; their other settings are benchmark's")
+
+
+class Params(Section):
+    seed: int = Field(0, ge=0, description="Every random draw follows from this")
+    data: DataParams = DataParams()
+    evaluation: EvaluationParams = EvaluationParams()
+    tune: TuneParams = TuneParams()
+    oof_expand: ExpandParams = ExpandParams()
+    classify: ClassifyParams = ClassifyParams()
+    benchmark: BenchmarkParams = BenchmarkParams()
+    panel: PanelParams = PanelParams()
+    report: ReportParams = ReportParams()
+    reproduce: ReproduceParams = ReproduceParams()

@@ -1,0 +1,75 @@
+"""Ridge logistic regression by Newton's method, for many small problems at once.
+
+Each minimises Σ weight × (log(1 + exp η) − y η) + penalty/2 × Σβ², with η = β·x and no penalty on the intercept:
+scikit-learn's objective with C = 1 / penalty.
+"""
+
+import numpy as np
+
+from wdbc_cli.nn.activations import sigmoid
+
+PENALTIES = 10.0 ** np.arange(3, -3.1, -0.5)  # Strongest first, so that each fit can start from the last
+MOST_STEPS = 50
+
+
+def log_loss(logits: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """Of each row. This form cannot overflow, and is several times as fast as `np.logaddexp`."""
+    return np.log1p(np.exp(-np.abs(logits))) + np.maximum(logits, 0) - labels * logits
+
+
+def with_intercept(x: np.ndarray) -> np.ndarray:
+    """(rows, features) to (features + 1, rows), with ones last, as in the engine."""
+    return np.vstack([x.T, np.ones(len(x), x.dtype)])
+
+
+def fit_logistic(
+    X: np.ndarray,
+    y: np.ndarray,
+    weights: np.ndarray,
+    penalty: float,
+    start: np.ndarray | None = None,
+    tol: float = 1e-6,
+) -> np.ndarray:
+    """The coefficients β, (problems, features + 1).
+
+    X is (problems, features + 1, rows) and `weights` is (problems, rows); either may have 1 for its first axis.
+    The last step taken is the first that promises every problem a gain below `tol`.
+    """
+    ridge = np.append(np.full(X.shape[1] - 1, penalty), 0).astype(X.dtype)
+    curvature = np.diag(ridge + np.sqrt(np.finfo(X.dtype).eps))  # A little more keeps every Hessian invertible
+    beta = np.zeros((max(len(X), len(weights)), X.shape[1]), X.dtype) if start is None else start
+
+    def objective(beta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        eta = (beta[:, None] @ X)[:, 0]
+        return eta, np.vecdot(log_loss(eta, y), weights) + np.square(beta) @ ridge / 2
+
+    eta, value = objective(beta)
+    for _ in range(MOST_STEPS):
+        p = sigmoid(eta)
+        gradient = (X @ (weights * (p - y))[:, :, None])[:, :, 0] + ridge * beta
+        hessian = (X * (weights * p * (1 - p))[:, None]) @ X.mT + curvature
+        step = np.linalg.solve(hessian, gradient[:, :, None])[:, :, 0]
+        if np.vecdot(gradient, step).max() / 2 < tol:
+            return beta - step
+        for _ in range(MOST_STEPS):  # Halve the steps that overshoot
+            eta, new_value = objective(beta - step)
+            worse = ~(new_value <= value * (1 + 1e-5))
+            if not worse.any():
+                break
+            step[worse] /= 2
+        beta, value = beta - step, new_value
+    return beta
+
+
+def tuned_logistic(x: np.ndarray, labels: np.ndarray, in_training: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The coefficients under the penalty with the best inner log loss, and each row's out-of-fold logit under it."""
+    X, inner, rows = with_intercept(x)[None], in_training.argmin(axis=0), np.arange(len(x))
+    beta, path = None, []
+    for penalty in PENALTIES:
+        beta = fit_logistic(X, labels, in_training, penalty, beta, tol=1e-2)
+        logits = (beta @ X[0])[inner, rows]
+        path.append((log_loss(logits, labels).mean(), penalty, beta, logits))
+        if len(path) > 2 and path[-1][0] > path[-2][0] > path[-3][0]:
+            break
+    _, penalty, beta, logits = min(path, key=lambda point: point[0])
+    return fit_logistic(X, labels, np.ones((1, len(x))), penalty, beta.mean(axis=0, keepdims=True))[0], logits

@@ -1,0 +1,52 @@
+"""The reflex policy: take a first panel, and order the rest only for patients whom it leaves in a grey zone."""
+
+import numpy as np
+
+from wdbc_cli.study.folds import patient_weights
+from wdbc_cli.study.policy import Policy
+from wdbc_cli.study.thresholds import Aim
+
+CUT_OFFS = 100  # Quantiles of the first score that are tried as the edges of the grey zone
+
+
+class Policies:
+    """Every grey zone, tried at once on the training rows' out-of-fold scores. The arrays are indexed [low, high]."""
+
+    def __init__(self, first: np.ndarray, full: np.ndarray, labels: np.ndarray, patients: np.ndarray, aim: Aim) -> None:
+        weights, ill = patient_weights(patients), labels == 1
+        self.threshold = aim.threshold(full, labels, patients)
+        inside = np.append(
+            np.quantile(first, np.arange(1, CUT_OFFS) / CUT_OFFS), aim.threshold(first, labels, patients)
+        )
+        self.edges = np.concatenate([[-np.inf], np.unique(inside), [np.inf]])
+        band = np.searchsorted(self.edges, first, side="right")
+
+        def below(rows: np.ndarray) -> np.ndarray:
+            """Patients among these rows whose first score is below each edge."""
+            return np.bincount(band, weights * rows, len(self.edges)).cumsum()
+
+        def between(rows: np.ndarray) -> np.ndarray:
+            return below(rows) - below(rows)[:, None]
+
+        yes = full >= self.threshold
+        missed = below(ill)[:, None] + between(ill & ~yes)
+        self.specificity = (below(~ill)[:, None] + between(~ill & ~yes)) / (weights @ ~ill)
+        self.referred = between(np.ones_like(ill)) / weights.sum()
+        self.full_specificity = self.specificity[0, -1]  # The widest zone refers everyone
+        allowed = aim.allowed_misses(len(np.unique(patients[ill])))
+        self.sensitive = np.triu(missed <= max(allowed, missed[0, -1]) + 1e-9)
+        self.missed = missed
+
+    def pick(self, eligible: np.ndarray, *keys: np.ndarray) -> tuple[Policy, float]:
+        """The eligible policy that is least by these keys in turn, and the share that it refers."""
+        low, high = np.argwhere(eligible)[np.lexsort([key[eligible] for key in reversed(keys)])[0]]
+        return Policy(float(self.edges[low]), float(self.edges[high]), self.threshold), float(self.referred[low, high])
+
+    def cheapest(self, tolerance: float) -> tuple[Policy, float]:
+        """Referring everyone meets both aims, so there always is one; it may save nothing."""
+        specific = self.specificity >= self.full_specificity - tolerance - 1e-9
+        return self.pick(self.sensitive & specific, self.referred.round(9), self.missed, -self.specificity)
+
+    def best_within(self, share: float) -> Policy:
+        """The most specific policy that meets the aim for sensitivity and refers at most this share."""
+        return self.pick(self.sensitive & (self.referred <= share + 1e-9), -self.specificity, -self.referred)[0]

@@ -1,0 +1,169 @@
+"""Scoring predictions, with intervals. A patient counts once, however many rows they have."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+from scipy.special import ndtri
+
+from wdbc_cli.study.folds import Split, patient_weights
+from wdbc_cli.study.intervals import (
+    TAIL,
+    Estimate,
+    auc_interval,
+    exact_binomial,
+    half_width,
+    on_logit_scale,
+    resampled_t,
+)
+
+
+def placements(scores: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """For each row, the share of the other class that it is rightly ordered against. A tie counts half."""
+    rank = np.unique(scores, return_inverse=True)[1]
+    below = []
+    for label in (0, 1):
+        mass = np.bincount(rank, weights * (labels == label))
+        below.append(((mass.cumsum() - mass / 2) / mass.sum())[rank])
+    return np.where(labels == 1, below[0], 1 - below[1])
+
+
+def auc(scores: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> float:
+    return min(1.0, float(np.average(placements(scores, labels, weights), weights=weights * labels)))
+
+
+@dataclass(frozen=True)
+class Counts:
+    """The 2×2 table, in patients. Over repeated folds it is the mean of the repeats."""
+
+    found: float
+    missed: float
+    false_alarms: float
+    cleared: float
+
+
+@dataclass(frozen=True)
+class Calls:
+    """The scores of yes-or-no calls."""
+
+    accuracy: Estimate
+    sensitivity: Estimate
+    specificity: Estimate
+    ppv: Estimate
+    npv: Estimate
+    counts: Counts
+
+
+@dataclass(frozen=True, eq=False)
+class Judge:
+    """Scores a fixed model's predictions, (1, rows), for patients that it never saw."""
+
+    labels: np.ndarray
+    patients: np.ndarray
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        return patient_weights(self.patients)
+
+    @cached_property
+    def class_sizes(self) -> np.ndarray:
+        return np.bincount(self.labels, self.weights, minlength=2)
+
+    def share(self, events: np.ndarray, among: np.ndarray) -> Estimate:
+        """How often an event happens among some rows, with the exact binomial interval."""
+        counted = np.broadcast_to(among, events.shape) * self.weights / len(events)
+        return exact_binomial((counted * events).sum(), counted.sum())
+
+    def auc(self, scores: np.ndarray) -> Estimate:
+        """With DeLong's variance, summed over patients."""
+        if not self.class_sizes.all():
+            return Estimate(np.nan, np.nan, np.nan)
+        value, sizes = auc(scores[0], self.labels, self.weights), self.class_sizes[self.labels]
+        influence = (placements(scores[0], self.labels, self.weights) - value) * self.weights
+        by_patient = np.bincount(self.patients, influence / np.sqrt(sizes * np.maximum(sizes - 1, 1)))
+        return auc_interval(value, ndtri(1 - TAIL) * np.linalg.norm(by_patient), self.class_sizes.min())
+
+    def calls(self, calls: np.ndarray) -> Calls:
+        ill = self.labels == 1
+        right = calls == ill
+        cells = (calls & ill, ~calls & ill, calls & ~ill, ~calls & ~ill)
+        counts = Counts(*(float(cell.mean(axis=0) @ self.weights) for cell in cells))
+        return Calls(*(self.share(right, among) for among in (np.ones_like(ill), ill, ~ill, calls, ~calls)), counts)
+
+
+@dataclass(frozen=True, eq=False)
+class FoldJudge(Judge):
+    """Scores out-of-fold predictions, (repeats, rows). They may cover only the first repeats of the shared folds."""
+
+    folds: np.ndarray
+
+    @property
+    def fold_count(self) -> int:
+        return int(self.folds.max()) + 1
+
+    def gather(self, splits: Sequence[Split], tests: Sequence[np.ndarray | float]) -> np.ndarray:
+        """Lay each outer split's values for its test rows out as (repeats, rows). A final split adds nothing."""
+        table = np.empty((len(tests) // self.fold_count, len(self.labels)), np.asarray(tests[0]).dtype)
+        for index in range(len(table) * self.fold_count):
+            table[index // self.fold_count, splits[index].test] = tests[index]
+        return table
+
+    def test_sets(self, table: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """The values, labels and weights of each fold's test rows."""
+        for values, folds in zip(table, self.folds, strict=False):
+            for fold in range(self.fold_count):
+                rows = folds == fold
+                yield values[rows], self.labels[rows], self.weights[rows]
+
+    def fold_sums(self, table: np.ndarray) -> np.ndarray:
+        return np.array([values @ weights for values, _, weights in self.test_sets(table)])
+
+    def fold_means(self, table: np.ndarray) -> np.ndarray:
+        return self.fold_sums(table) / self.fold_sums(np.ones(table.shape))
+
+    def fold_aucs(self, scores: np.ndarray) -> np.ndarray:
+        """Within each fold, because the scores of different folds come from different models."""
+        return np.array([auc(*test) if np.ptp(test[1]) else np.nan for test in self.test_sets(scores)])
+
+    def share(self, events: np.ndarray, among: np.ndarray) -> Estimate:
+        """The corrected resampled t on the logit scale, and never narrower than the exact binomial interval."""
+        exact = super().share(events, among)
+        if np.isnan(exact.value):
+            return exact
+        hits, trials = self.fold_sums(events & among), self.fold_sums(np.broadcast_to(among, events.shape))
+        deviations = (hits - exact.value * trials) / trials.mean()  # Defined even for a fold with no trials
+        return on_logit_scale(exact.value, half_width(deviations, self.fold_count)).covering(exact)
+
+    def auc(self, scores: np.ndarray) -> Estimate:
+        plain = resampled_t(self.fold_aucs(scores), self.fold_count)
+        return auc_interval(plain.value, plain.high - plain.value, self.class_sizes.min())
+
+    def mean(self, table: np.ndarray) -> Estimate:
+        return resampled_t(self.fold_means(table), self.fold_count)
+
+    def bounded_mean(self, table: np.ndarray) -> Estimate:
+        """Of values between 0 and 1, on the logit scale."""
+        plain = self.mean(table)
+        return on_logit_scale(plain.value, plain.high - plain.value)
+
+    def share_difference(self, first: np.ndarray, second: np.ndarray, among: np.ndarray) -> Estimate:
+        """How much more often one event happens than another, among some rows."""
+        scale = among / np.average(among, weights=self.weights)
+        return self.difference(first * scale, second * scale)
+
+    def difference(self, first: np.ndarray, second: np.ndarray) -> Estimate:
+        """Of two methods' means, paired on the folds that they have in common."""
+        common = min(len(first), len(second))
+        return self.mean(first[:common].astype(float) - second[:common])
+
+    def auc_difference(self, first: np.ndarray, second: np.ndarray) -> Estimate:
+        common = min(len(first), len(second))
+        if np.array_equal(first[:common], second[:common]):
+            return Estimate(0.0, 0.0, 0.0)
+        paired = resampled_t(self.fold_aucs(first[:common]) - self.fold_aucs(second[:common]), self.fold_count)
+        if paired.high - paired.low > 1e-9:
+            return paired
+        # Two methods that tie in every fold, as when both are perfect, have not been shown to be the same.
+        reach = exact_binomial(0, self.class_sizes.min()).high
+        return Estimate(paired.value, paired.value - reach, paired.value + reach)

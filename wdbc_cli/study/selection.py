@@ -1,0 +1,49 @@
+"""The choices made from inner out-of-fold scores: the operating threshold, and which cheap route to use."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import get_args
+
+import numpy as np
+
+from wdbc_cli.params import Route
+from wdbc_cli.study.folds import Split, patient_weights
+from wdbc_cli.study.routes import Fitted
+from wdbc_cli.study.scores import FoldJudge, auc
+from wdbc_cli.study.thresholds import Aim
+from wdbc_cli.tables.dataset import Dataset
+
+
+@dataclass(frozen=True, eq=False)
+class Predictions:
+    """One method's out-of-fold predictions, each (repeats, rows)."""
+
+    logits: np.ndarray
+    calls: np.ndarray  # At the threshold that the fold's own training rows set
+
+
+def inner_auc(data: Dataset, split: Split, logits: np.ndarray) -> float:
+    return auc(logits, data.labels[split.train], patient_weights(data.patients[split.train]))
+
+
+def threshold_of(data: Dataset, split: Split, fitted: Fitted, aim: Aim) -> float:
+    return aim.threshold(fitted.inner, data.labels[split.train], data.patients[split.train])
+
+
+def predictions(
+    data: Dataset, judge: FoldJudge, splits: Sequence[Split], route: Sequence[Fitted], aim: Aim
+) -> Predictions:
+    calls = [each.test >= threshold_of(data, split, each, aim) for split, each in zip(splits, route, strict=True)]
+    return Predictions(judge.gather(splits, [each.test for each in route]), judge.gather(splits, calls))
+
+
+def choose_routes(
+    data: Dataset, splits: Sequence[Split], routes: Mapping[str, Sequence[Fitted]], within: float
+) -> list[str]:
+    """In each split, the simplest cheap-only route whose inner AUC is within `within` of the best."""
+    names = [name for name in get_args(Route) if name in routes and name != "full"]
+    chosen = []
+    for index, split in enumerate(splits):
+        aucs = {name: inner_auc(data, split, routes[name][index].inner) for name in names}
+        chosen.append(next(name for name in names if aucs[name] >= max(aucs.values()) - within))
+    return chosen

@@ -1,0 +1,75 @@
+"""Cross-validating the reflex policy: its start and its cut-offs are chosen anew in each split."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from wdbc_cli.study.folds import Split
+from wdbc_cli.study.intervals import Estimate
+from wdbc_cli.study.panels import Panel, cost_of, full_panel
+from wdbc_cli.study.policy import Policy
+from wdbc_cli.study.reflex import Policies
+from wdbc_cli.study.routes import Fitted
+from wdbc_cli.study.scores import FoldJudge
+from wdbc_cli.study.thresholds import Aim
+from wdbc_cli.tables.dataset import Dataset
+
+
+@dataclass(frozen=True, eq=False)
+class Plan:
+    """One split's choice."""
+
+    panel: Panel
+    first: Fitted
+    full: Fitted
+    policy: Policy
+    inner_cost: float
+    alternatives: list[Policy]  # One for each share in REFERRAL_LIMITS
+
+
+REFERRAL_LIMITS = np.linspace(0, 1, 11)
+
+
+def mean_cost(data: Dataset, panel: Panel, referred: np.ndarray | float) -> np.ndarray | float:
+    return cost_of(data, panel) + referred * (cost_of(data, full_panel(data)) - cost_of(data, panel))
+
+
+def plan_split(
+    data: Dataset, split: Split, starts: Mapping[Panel, Fitted], full: Fitted, aim: Aim, tolerance: float
+) -> Plan:
+    """The start whose cheapest policy costs least on the training rows."""
+    plans = []
+    for panel, first in starts.items():
+        policies = Policies(first.inner, full.inner, data.labels[split.train], data.patients[split.train], aim)
+        policy, referred = policies.cheapest(tolerance)
+        alternatives = [policies.best_within(limit) for limit in REFERRAL_LIMITS]
+        plans.append(Plan(panel, first, full, policy, float(mean_cost(data, panel, referred)), alternatives))
+    return min(plans, key=lambda plan: plan.inner_cost)
+
+
+@dataclass(frozen=True, eq=False)
+class Outcomes:
+    """What happened to each test row, as (repeats, rows)."""
+
+    referred: np.ndarray
+    calls: np.ndarray
+    logits: np.ndarray  # Of the last panel that was taken
+    costs: np.ndarray
+
+
+def outcomes(
+    data: Dataset, judge: FoldJudge, splits: Sequence[Split], plans: Sequence[Plan], policies: Sequence[Policy]
+) -> Outcomes:
+    per_split = []
+    for plan, policy in zip(plans, policies, strict=True):
+        first, full = plan.first.test, plan.full.test
+        referred = policy.refers(first)
+        costs = mean_cost(data, plan.panel, referred)
+        per_split.append((referred, policy.calls(first, full), np.where(referred, full, first), costs))
+    return Outcomes(*(judge.gather(splits, each) for each in zip(*per_split, strict=True)))
+
+
+def standing(result: Estimate, aim: float) -> str:
+    """How a cross-validated result stands to its aim: met, near (short of it, but within the interval) or missed."""
+    return "met" if result.value >= aim else "near" if result.high >= aim else "missed"
