@@ -1,0 +1,3 @@
+from wdbc_cli.cli.app import main
+
+main()

@@ -1,0 +1,109 @@
+"""Figures of the table itself."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+import numpy as np
+from matplotlib.collections import PolyCollection
+from matplotlib.figure import Figure
+
+from wdbc_cli.report import style
+from wdbc_cli.report.picture import Picture, paged
+from wdbc_cli.report.results import Results
+from wdbc_cli.tables import wdbc
+
+VIOLIN_GRID = np.linspace(-3.5, 5.5, 181)
+MOST_POINTS = 2000
+
+
+def preprocess(results: Results) -> Iterator[Picture]:
+    numeric = [index for index, column in enumerate(results.data.columns) if not column.levels]
+    caption = "Violin plots of the numeric features, with one class above each line and the other below."
+    yield from paged("violins", caption, numeric, partial(violins, results))
+    table = results.table("preprocess", "by_class.csv")
+    levels = table.assign(share=table["count"] / (table.rows - table.missing)).dropna(subset="count")
+    gaps = table.drop_duplicates(["column", "label"]).assign(feature=table.column, share=table.missing / table.rows)
+    gaps = gaps[gaps.groupby("column").missing.transform("sum") > 0]
+    for name, rows, what in (("levels", levels, "at each level"), ("missing", gaps, "with the cell missing")):
+        pairs = [
+            (feature, list(both.sort_values("label").share)) for feature, both in rows.groupby("feature", sort=False)
+        ]
+        yield from paged(
+            name, f"The share of each class {what}.", pairs, partial(shares, results, f"Share of the class {what}")
+        )
+
+
+def density(z: np.ndarray) -> np.ndarray:
+    """A Gaussian kernel estimate on VIOLIN_GRID, from binned values, with Scott's bandwidth."""
+    step = VIOLIN_GRID[1] - VIOLIN_GRID[0]
+    counts = np.histogram(z, np.append(VIOLIN_GRID, VIOLIN_GRID[-1] + step) - step / 2)[0]
+    width = max(step, z.std() * len(z) ** -0.2) if len(z) else step
+    return np.exp(-0.5 * ((VIOLIN_GRID[:, None] - VIOLIN_GRID) / width) ** 2) @ counts / (max(1, len(z)) * width)
+
+
+def violins(results: Results, figure: Figure, columns: Sequence[int]) -> None:
+    data, axes = results.data, figure.subplots()
+    outlines: tuple[list, list] = [], []
+    for row, column in zip(style.name_rows(axes, (data.columns[c].name for c in columns)), columns, strict=True):
+        known = ~np.isnan(data.values[:, column])
+        values, labels = data.values[known, column], data.labels[known]
+        z = (values - values.mean()) / (values.std() or 1)
+        halves = np.array([density(z[labels == label]) for label in (0, 1)])
+        for label, half in enumerate(0.55 * halves / halves.max()):
+            edge = row + (1 - 2 * label) * np.pad(half, 1)
+            outlines[label].append(np.column_stack([np.pad(VIOLIN_GRID, 1, "edge"), edge]))
+    for label, side in ((1, "above"), (0, "below")):
+        name = f"{side}: {style.short(results.classes[label])}"
+        axes.add_collection(
+            PolyCollection(outlines[label], color=style.CLASS_COLOURS[label], linewidth=0, alpha=0.85, label=name)
+        )
+    axes.set(xlim=VIOLIN_GRID[[0, -1]], xlabel="Standard deviations from the mean")
+    style.legend(figure, axes)
+
+
+def shares(results: Results, label: str, figure: Figure, pairs: Sequence[tuple[str, list[float]]]) -> None:
+    axes = figure.subplots()
+    rows = style.name_rows(axes, (name for name, _ in pairs))
+    for which, side in ((1, "upper"), (0, "lower")):
+        widths, name = [both[which] for _, both in pairs], f"{side}: {style.short(results.classes[which])}"
+        axes.barh(rows + 0.2 - 0.4 * which, widths, 0.4, color=style.CLASS_COLOURS[which], label=name)
+    axes.set_xlabel(label)
+    style.as_percent(axes.xaxis)
+    style.legend(figure, axes)
+
+
+def scatters(results: Results) -> Iterator[Picture]:
+    """For WDBC, its means, errors and worst values; otherwise the numeric features that differ most between classes."""
+    data = results.data
+    numeric = {column.name: index for index, column in enumerate(data.columns) if not column.levels}
+    if data.layout.is_wdbc:
+        groups = {
+            f"scatter_{statistic}": [index for name, index in numeric.items() if name.endswith(f"_{statistic}")]
+            for statistic in wdbc.STATISTICS
+        }
+    else:
+        z = np.nan_to_num((data.values - np.nanmean(data.values, axis=0)) / (np.nanstd(data.values, axis=0) + 1e-300))
+        contrast = np.abs(data.labels @ z)
+        groups = {"scatter": sorted(numeric.values(), key=lambda index: -contrast[index])}
+    for name, columns in groups.items():
+        if len(columns) > 1:
+            caption = f"Features against {data.columns[columns[0]].name}, by class, each in its own units."
+            yield Picture(
+                name, caption, partial(scatter, results, columns[:10]), 1 + 1.6 * ((len(columns[:10]) + 1) // 3)
+            )
+
+
+def scatter(results: Results, columns: Sequence[int], figure: Figure) -> None:
+    data, (across, *others) = results.data, columns
+    shown = np.random.default_rng(0).permutation(len(data.labels))[:MOST_POINTS]
+    for place, column in enumerate(others):
+        axes = figure.add_subplot(-(-len(others) // 3), min(3, len(others)), place + 1)
+        for label, marker in enumerate("ox"):
+            points, name = data.values[shown[data.labels[shown] == label]], f"{style.short(results.classes[label])} "
+            look = {"color": style.CLASS_COLOURS[label], "markersize": 2 + label / 2, "markeredgewidth": 0.6 * label}
+            axes.plot(points[:, across], points[:, column], marker, alpha=0.7, label=name, **look)
+        axes.set_title(style.short(data.columns[column].name, 22), size=9)
+        axes.locator_params(nbins=3)
+    figure.supxlabel(style.short(data.columns[across].name, 60), size=10)
+    figure.supylabel("The feature named above each panel", size=10)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside upper center", ncols=2, markerscale=2.5)

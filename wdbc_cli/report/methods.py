@@ -1,0 +1,110 @@
+"""The methods paragraph and the provenance, from the settings that each stage recorded."""
+
+from wdbc_cli.params_file import as_typed, leaves
+from wdbc_cli.report import words
+from wdbc_cli.report.results import Results
+from wdbc_cli.report.table import Table
+from wdbc_cli.report.words import counted, percent
+
+STAGES = ("preprocess", "tune", "oof-expand", "compare-ols", "classify", "benchmark", "panel")
+
+
+def paragraphs(results: Results) -> list[str]:
+    adapted = list(dict.fromkeys(note for stage in STAGES for note in results.record(stage)["notes"]))
+    return [
+        validation(results),
+        models(results),
+        inference(results),
+        panels(results),
+        *([" ".join(adapted)] if adapted else []),
+    ]
+
+
+def validation(results: Results) -> str:
+    data, metrics = results.data, results.metrics("preprocess")
+    said = (
+        f"We analysed {counted(metrics['rows'], 'row')} from {counted(metrics['patients'], 'patient')}, of which "
+        f'{metrics["positives"]:,} were "{results.classes[1]}", with {counted(metrics["features"], "feature")} in '
+        f"{counted(len(data.measurements), 'measurement')}; {metrics['cheap_features']} of the features were cheap. "
+        f"All methods were scored on the same {counted(metrics['repeats'], 'repeat')} of stratified "
+        f"{metrics['folds']}-fold cross-validation, with each patient's rows in one fold. Scaling, model fitting and "
+        "the choice of penalties, routes, panels and thresholds used only the training rows of each fold."
+    )
+    if metrics["missing_cells"]:
+        said += f" So did the imputation of {counted(metrics['missing_cells'], 'missing cell')}, by the median or the shares of the levels."
+    return said + "".join(
+        f" We left out {counted(rows, 'row')} with {why}." for why, rows in data.reading.left_out.items()
+    )
+
+
+def models(results: Results) -> str:
+    expander, settings = results.metrics("oof-expand"), results.record("oof-expand")["settings"]["oof_expand"]
+    tune, within = results.metrics("tune"), results.record("classify")["settings"]["classify"]["simpler_within"]
+    chosen = "fixed as in Bogner's paper"
+    if settings["network"] == "tuned":
+        chosen = f"chosen from {counted(tune['candidates'], 'candidate')} by a {tune['search']} search on all rows, without the labels"
+    inputs = "logged where positive and whitened" if expander["inputs"] == "whitened" else "standardised"
+    routes = "; ".join(
+        f"{name} ({words.ROUTES[name][0].lower()}{words.ROUTES[name][1:]})"
+        for name in results.metrics("classify")["routes"]
+    )
+    return (
+        f"A feed-forward network ({expander['network']}, {expander['epochs']} epochs), {chosen}, predicted the costly "
+        f"features from the cheap ones, which were {inputs}. It was cross-fitted over {settings['folds']} inner folds, "
+        f"with {counted(settings['seeds'], 'network')} in each. We compared these routes: {routes}. Penalties were chosen "
+        f"by inner log loss. Each fold selected the simplest cheap-only route within {within:g} of the best inner AUC."
+    )
+
+
+def inference(results: Results) -> str:
+    metrics = results.metrics("classify")
+    confidence = " with one-sided 95% confidence" if metrics["target"]["rule"] == "conservative" else " on average"
+    return (
+        "The operating threshold was the order statistic of the cases' inner out-of-fold scores that gives "
+        f"{percent(metrics['target']['sensitivity'])} sensitivity{confidence}. {words.FOLD_INTERVALS}, on the logit scale "
+        "for bounded scores; those of proportions are never narrower than the exact binomial interval. A method was "
+        "non-inferior to the full panel if the lower bound of the paired difference in AUC was above "
+        f"−{metrics['margin']:g}. No adjustment was made for the number of comparisons."
+    )
+
+
+def panels(results: Results) -> str:
+    metrics, settings = results.metrics("panel"), results.record("panel")["settings"]["panel"]
+    limits = f" that cost at most {words.price(settings['budget'])}" if settings["budget"] is not None else ""
+    limits += f", each with {words.names(settings['require'])}," if settings["require"] else ""
+    reflex = metrics["reflex"]
+    start = "a first panel chosen in each fold" if reflex["chosen"] else words.names(reflex["first"])
+    return (
+        f"Panels{limits} were ranked inside each fold by the {settings['folds']}-fold log loss of ridge logistic "
+        f"regression; on all rows, the search tried {counted(metrics['panels_tried'], 'panel')}. The reflex policy started "
+        f"from {start}. Its grey zone minimised the mean cost on inner out-of-fold scores, given "
+        f"{percent(reflex['aims']['sensitivity'])} sensitivity and a specificity within {settings['tolerance']:g} of the full panel's."
+    )
+
+
+def provenance(results: Results) -> Table:
+    record = results.record("preprocess")
+    rows = [
+        ["Data", results.data.reading.source],
+        ["SHA-256 of the data file", record["inputs"]["data"]],
+        ["SHA-256 of dataset.csv", record["files"]["dataset.csv"]],
+        [
+            "Seed",
+            ", ".join(
+                dict.fromkeys(
+                    str(seed) for s in STAGES if (seed := results.record(s)["settings"].get("seed")) is not None
+                )
+            ),
+        ],
+        *map(list, results.record("classify")["versions"].items()),
+    ]
+    return Table("provenance", "Provenance", ["What", "Value"], rows, text_columns=2)
+
+
+def parameters(results: Results) -> Table:
+    users: dict[tuple[str, str], list[str]] = {}
+    for stage in STAGES:
+        for key, value in leaves(results.record(stage)["settings"]):
+            users.setdefault((key, as_typed(value)), []).append(stage)
+    rows = [[*leaf, ", ".join(stages)] for leaf, stages in users.items()]
+    return Table("parameters", "Parameters", ["Key", "Value", "Stages"], rows, text_columns=3)

@@ -1,0 +1,54 @@
+"""Reading what the stages wrote."""
+
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from wdbc_cli import archive
+from wdbc_cli.tables.dataset import Column, Dataset, Layout, Measurement, Reading
+from wdbc_cli.tables.spreadsheet import read_own_csv
+
+TEXT_COLUMNS = ("id", "feature", "column", "measurement", "measurements", "term", "model")
+
+
+@dataclass
+class Results:
+    root: Path
+    unfinished: Mapping[str, Path] = field(default_factory=dict)  # Where a stage that is still running writes
+
+    def folder(self, stage: str) -> Path:
+        return self.unfinished.get(stage, self.root / stage)
+
+    def metrics(self, stage: str) -> dict[str, Any]:
+        return json.loads((self.folder(stage) / "metrics.json").read_bytes())
+
+    def record(self, stage: str) -> dict[str, Any]:
+        """The stage's settings, inputs, notes and versions."""
+        return json.loads((self.folder(stage) / "stage.json").read_bytes())
+
+    def has(self, stage: str, name: str) -> bool:
+        return (self.folder(stage) / name).exists()
+
+    def table(self, stage: str, name: str) -> pd.DataFrame:
+        return read_own_csv(self.folder(stage) / name, TEXT_COLUMNS)
+
+    @cached_property
+    def data(self) -> Dataset:
+        return archive.read(self.folder("preprocess") / "dataset.npz", (Dataset, Column, Measurement, Layout, Reading))
+
+    @property
+    def classes(self) -> tuple[str, str]:
+        """The user's names for label 0 and label 1."""
+        return self.data.layout.negative_name, self.data.layout.positive_name
+
+    @property
+    def routes(self) -> dict[str, dict[str, Any]]:
+        """Each route's scores, with `selected` just before `full`."""
+        metrics = self.metrics("classify")
+        cheap_only = {name: scores for name, scores in metrics["routes"].items() if name != "full"}
+        return {**cheap_only, "selected": metrics["selected"], "full": metrics["routes"]["full"]}

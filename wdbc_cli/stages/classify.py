@@ -1,0 +1,137 @@
+"""Score every route on the shared folds, recommend a cheap one, and save it as a model."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, get_args
+
+import numpy as np
+import pandas as pd
+from scipy.special import expit
+
+from wdbc_cli.model import Model
+from wdbc_cli.nn.dense import Dense
+from wdbc_cli.nn.network import Ensemble
+from wdbc_cli.params import Route
+from wdbc_cli.stages.context import Context
+from wdbc_cli.stages.oof_expand import load_expander, load_expansions
+from wdbc_cli.stages.scoring import aim_of, both_scores, coefficient_rows, comparison, judge_of
+from wdbc_cli.study import curves
+from wdbc_cli.study.encoding import Encoder
+from wdbc_cli.study.folds import Split
+from wdbc_cli.study.policy import Policy
+from wdbc_cli.study.routes import Fitted, Routes
+from wdbc_cli.study.scorer import Scorer
+from wdbc_cli.study.scores import FoldJudge
+from wdbc_cli.study.selection import Predictions, choose_routes, inner_auc, predictions, threshold_of
+from wdbc_cli.tables.dataset import Dataset
+
+
+def load_selected(context: Context) -> tuple[Fitted, ...]:
+    """The cheap route that each split chose."""
+    return context.load("classify", "selected.npz", Fitted, Scorer, Encoder, Ensemble, Dense)
+
+
+def run(context: Context) -> dict[str, Any]:
+    data, params, judge, aim = context.data, context.params, judge_of(context), aim_of(context)
+    learner = Routes(
+        data, load_expansions(context), load_expander(context), params.classify, context.scale, params.seed
+    )
+    splits = learner.splits
+    # A rule that has too few cases to learn from refuses here, before any training.
+    aim.allowed_misses(min(len(np.unique(data.patients[s.train][data.labels[s.train] == 1])) for s in splits))
+    routes = {name: learner.fit(name) for name in get_args(Route) if name in ("cheap", "full", *params.classify.routes)}
+    for name, route in routes.items():
+        if lost := {str(design) for each in route for design, inner in each.scan.items() if inner is None}:
+            context.note(f"In {name}, these networks diverged and were passed over: {'; '.join(sorted(lost))}.")
+    chosen = choose_routes(data, splits, routes, params.classify.simpler_within)
+    selected = [routes[name][index] for index, name in enumerate(chosen)]
+    made = {
+        name: predictions(data, judge, splits, route, aim) for name, route in {**routes, "selected": selected}.items()
+    }
+    threshold = threshold_of(data, splits[-1], selected[-1], aim)
+
+    Model.of(chosen[-1], data, Policy.single(threshold), selected[-1].scorer).save(context.folder / "model.npz")
+    context.save("selected.npz", tuple(replace(each, scan={}) for each in selected))
+    context.write_table("predictions.csv", prediction_table(data, judge, made))
+    logistic = [row for name in ("cheap", "full") for row in coefficient_rows(name, data, routes[name][-1].scorer)]
+    context.write_table("coefficients.csv", logistic)
+    if "expanded_ffnn" in routes:
+        context.write_table("scan.csv", scan_rows(data, splits, routes["expanded_ffnn"]))
+    write_curves(context, judge, made)
+
+    scores = {name: both_scores(judge, each.logits, each.calls) for name, each in made.items()}
+    return {
+        "routes": {name: scores[name] for name in routes},
+        "recommended": chosen[-1],
+        "selected": scores["selected"],
+        "chosen_in_folds": Counter(chosen[:-1]),
+        "threshold": expit(threshold),
+        "target": {
+            "sensitivity": aim.sensitivity,
+            "rule": params.evaluation.threshold,
+            "supported": scores["selected"]["at_threshold"]["sensitivity"].low >= aim.sensitivity,
+        },
+        "margin": params.evaluation.margin,
+        **details(judge, made, params.evaluation.margin),
+    }
+
+
+def details(judge: FoldJudge, made: Mapping[str, Predictions], margin: float) -> dict[str, dict[str, Any]]:
+    parts: dict[str, dict[str, Any]] = {"vs_cheap": {}, "vs_full": {}, "confusion": {}, "calibration": {}}
+    for name, each in made.items():
+        for reference in {"cheap", "full"} - {name}:
+            parts[f"vs_{reference}"][name] = comparison(judge, each.logits, made[reference].logits, margin)
+        calls = {"at_half": each.logits >= 0, "at_threshold": each.calls}
+        parts["confusion"][name] = {where: judge.calls(called).counts for where, called in calls.items()}
+        fit, brier = (
+            curves.calibration(each.logits, judge.labels, judge.weights),
+            (expit(each.logits) - judge.labels) ** 2,
+        )
+        parts["calibration"][name] = {
+            "slope": fit.slope,
+            "intercept": fit.intercept,
+            "brier": judge.bounded_mean(brier),
+        }
+    return parts
+
+
+def prediction_table(data: Dataset, judge: FoldJudge, made: Mapping[str, Predictions]) -> dict[str, np.ndarray]:
+    """A row for each patient's row in each repeat: every route's probability, then its call at the threshold."""
+    repeats = len(judge.folds)
+    table = {"id": np.tile(data.ids, repeats), "label": np.tile(data.labels, repeats)}
+    table |= {"repeat": np.repeat(np.arange(repeats) + 1, len(data.ids)), "fold": judge.folds.ravel() + 1}
+    table |= {name: expit(each.logits).ravel() for name, each in made.items()}
+    return table | {f"{name}_call": each.calls.ravel().astype(int) for name, each in made.items()}
+
+
+def scan_rows(data: Dataset, splits: Sequence[Split], route: Sequence[Fitted]) -> Iterator[dict[str, Any]]:
+    """Search scores: each candidate's inner AUC, averaged over the splits in which it did not diverge."""
+    for design in route[0].scan:
+        inners = [(split, each.scan[design]) for split, each in zip(splits, route, strict=True)]
+        aucs = [inner_auc(data, split, inner) for split, inner in inners if inner is not None]
+        shape = {"layers": len(design.hidden), "width": design.hidden[0], "l2": design.l2}
+        yield shape | {"inner_auc": np.mean(aucs) if aucs else np.nan}
+
+
+def write_curves(context: Context, judge: FoldJudge, made: Mapping[str, Predictions]) -> None:
+    def over_repeats(curve: Any, logits: np.ndarray) -> np.ndarray:
+        return np.mean([curve(risks, judge.labels, judge.weights) for risks in expit(logits)], axis=0)
+
+    roc = {"false_positive_rate": curves.FALSE_POSITIVE_RATES}
+    everyone = over_repeats(curves.net_benefit, np.full((1, len(judge.labels)), np.inf))
+    benefit = {"threshold": curves.RISK_THRESHOLDS, "treat_all": everyone}
+    reliability, spread = [], []
+    for name, each in made.items():
+        roc[name] = np.mean([curves.roc(*test) for test in judge.test_sets(each.logits) if np.ptp(test[1])], axis=0)
+        benefit[name] = over_repeats(curves.net_benefit, each.logits)
+        reliability.append(
+            pd.DataFrame(curves.reliability_points(over_repeats(curves.reliability, each.logits))).assign(route=name)
+        )
+        negative, positive = over_repeats(curves.risk_histogram, each.logits)
+        edges = {"low": curves.RISK_EDGES[:-1], "high": curves.RISK_EDGES[1:]}
+        spread.append(pd.DataFrame({"route": name, **edges, "negative": negative, "positive": positive}))
+    context.write_table("roc.csv", roc)
+    context.write_table("net_benefit.csv", benefit)
+    context.write_table("calibration.csv", pd.concat(reliability))
+    context.write_table("risks.csv", pd.concat(spread))

@@ -1,0 +1,33 @@
+"""Scoring an outside cohort: how a saved model's calls compare with the labels that came with the file."""
+
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wdbc_cli.model import NEGATIVE, POSITIVE, REFER
+from wdbc_cli.stages.context import plain
+from wdbc_cli.stages.scoring import scores
+from wdbc_cli.study.scores import Judge
+from wdbc_cli.tables.dataset import Cohort
+
+
+def cohort_metrics(cohort: Cohort, predictions: pd.DataFrame) -> dict[str, Any] | None:
+    """Of the rows that have both a label and a final call; None if there are none."""
+    if cohort.labels is None or cohort.patients is None:
+        return None
+    labelled = ~np.isnan(cohort.labels)
+    rows = labelled & predictions.call.isin([NEGATIVE, POSITIVE]).to_numpy()
+    if not rows.any():
+        return None
+    judge = Judge(cohort.labels[rows].astype(int), np.unique(cohort.patients[rows], return_inverse=True)[1])
+    risks, calls = predictions.probability.to_numpy()[None, rows], (predictions.call == POSITIVE).to_numpy()[None, rows]
+    return plain(
+        {
+            "patients": judge.class_sizes.sum().round(),
+            "majority_share": judge.class_sizes.max() / judge.class_sizes.sum(),
+            "referred_rows": (labelled & (predictions.call == REFER)).sum(),
+            "scores": scores(judge, risks - 0.5) | {"at_threshold": scores(judge, risks, calls)},
+            "confusion": judge.calls(calls).counts,
+        }
+    )

@@ -1,0 +1,81 @@
+"""What a stage is given: its parameters, the earlier results, and a folder to write in."""
+
+import json
+import math
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, field, is_dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from wdbc_cli import archive
+from wdbc_cli.params import Params
+from wdbc_cli.report.results import Results
+from wdbc_cli.study.scale import Scale
+from wdbc_cli.tables.dataset import Dataset
+from wdbc_cli.tables.spreadsheet import write_csv
+
+
+@dataclass
+class Context:
+    params: Params
+    results: Results
+    folder: Path
+    say: Callable[[str], None]
+    notes: list[str] = field(default_factory=list)
+
+    def note(self, text: str) -> None:
+        """Say this once, and keep it for the report."""
+        if text not in self.notes:
+            self.notes.append(text)
+            self.say(text)
+
+    def load(self, stage: str, name: str, *classes: type) -> Any:
+        return archive.read(self.results.folder(stage) / name, classes)
+
+    @property
+    def data(self) -> Dataset:
+        return self.results.data
+
+    @cached_property
+    def folds(self) -> np.ndarray:
+        return self.load("preprocess", "folds.npz")
+
+    @property
+    def scale(self) -> Scale:
+        return Scale(len(self.data.labels), self.params.evaluation.adapt, self.note)
+
+    def save(self, name: str, content: Any) -> None:
+        archive.write(self.folder / name, content)
+
+    def write_table(self, name: str, table: Any) -> None:
+        """From anything that makes a data frame: a list of rows, or a dict of columns."""
+        write_csv(pd.DataFrame(table), self.folder / name)
+
+    def write_metrics(self, metrics: dict[str, Any]) -> None:
+        (self.folder / "metrics.json").write_text(json.dumps(plain(metrics), indent=2) + "\n", encoding="utf-8")
+
+
+def plain(value: Any) -> Any:
+    """As strict JSON, which has null for a number that is undefined."""
+    if is_dataclass(value) and not isinstance(value, type):
+        value = asdict(value)
+    elif isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {key: plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def dataset_table(data: Dataset, values: np.ndarray) -> dict[str, Any]:
+    """`id`, `label`, then these values of the features, with each categorical one as its levels."""
+    table = {"id": data.ids, "label": data.labels}
+    for column, cells in zip(data.columns, values.T, strict=True):
+        codes = np.nan_to_num(cells, nan=-1).astype(int) if column.levels else None
+        table[column.name] = cells if codes is None else np.array([*column.levels, ""], object)[codes]
+    return table

@@ -1,0 +1,63 @@
+"""Read and check the table, and draw the folds that every later stage shares."""
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+
+from wdbc_cli.stages.context import Context, dataset_table
+from wdbc_cli.study.encoding import feature_names, indicators
+from wdbc_cli.study.folds import assign_folds, patient_weights
+from wdbc_cli.study.gaps import auc_of_gaps
+from wdbc_cli.tables.dataset import Dataset
+from wdbc_cli.tables.load import load_dataset
+
+
+def run(context: Context) -> dict[str, Any]:
+    params = context.params
+    data = context.results.data = load_dataset(params.data)
+    patients, weights = int(data.patients.max()) + 1, patient_weights(data.patients)
+    repeats = context.scale.repeats(params.evaluation.repeats, patients)
+    folds = assign_folds(data, params.evaluation.folds, repeats, params.seed)
+    prevalence = weights @ data.labels / patients
+
+    context.save("dataset.npz", data)
+    context.save("folds.npz", folds)
+    context.write_table("dataset.csv", dataset_table(data, data.values))
+    context.write_table("folds.csv", {"id": data.ids} | {f"repeat_{r + 1}": row + 1 for r, row in enumerate(folds)})
+    context.write_table("by_class.csv", by_class(data))
+    return {
+        "rows": len(data.labels),
+        "positives": data.labels.sum(),
+        "features": len(data.columns),
+        "cheap_features": len(data.cheap),
+        "missing_cells": np.isnan(data.values).sum(),
+        "censored_cells": sum(data.reading.censored.values()),
+        "rows_left_out": sum(data.reading.left_out.values()),
+        "patients": patients,
+        "prevalence": prevalence,
+        "majority_share": max(prevalence, 1 - prevalence),
+        "folds": params.evaluation.folds,
+        "repeats": repeats,
+        "gaps_auc": auc_of_gaps(data, folds, params.seed),
+    }
+
+
+def by_class(data: Dataset) -> Iterator[dict[str, Any]]:
+    """For each class: quartiles of a numeric column or the count of a level, and the missing cells."""
+    for index, column in enumerate(data.columns):
+        features = indicators(data.values[:, [index]], np.array([len(column.levels)]))
+        for name, values in zip(feature_names([column]), features.T, strict=True):
+            for label in (1, 0):
+                own = values[data.labels == label]
+                known = own[~np.isnan(own)]
+                quartiles = np.quantile(known, [0.25, 0.5, 0.75]) if len(known) and not column.levels else [np.nan] * 3
+                yield {
+                    "feature": name,
+                    "column": column.name,
+                    "label": label,
+                    "rows": len(own),
+                    "missing": len(own) - len(known),
+                    "count": known.sum() if column.levels else np.nan,
+                    **dict(zip(("q1", "median", "q3"), quartiles, strict=True)),
+                }
