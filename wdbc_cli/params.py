@@ -184,14 +184,20 @@ class StepParams(Section):
     epochs: Count = Field(3000, description="Epochs of training")
 
 
-class LinearParams(StepParams):
+class SoftmaxRegressionParams(StepParams):
     """Trained by plain SGD."""
+
+
+class LinearParams(StepParams):
+    """Trained by plain SGD, and thresholded at 0.5."""
+
+    epochs: Count = Field(1000, description="Epochs of training; the paper has 3000")
 
 
 class SvmParams(StepParams):
     """Trained by Adam."""
 
-    epochs: Count = Field(500, description="Epochs of training; the paper has 3000")
+    epochs: Count = Field(100, description="Epochs of training; the paper has 3000")
     c: Positive = Field(5.0, description="Weight of the hinge loss beside the mean squared weight")
     norm: Literal["l2", "l1"] = Field("l2", description="l2 squares the hinge; l1 is the plain hinge")
 
@@ -224,7 +230,7 @@ class BenchmarkParams(Section):
     gru_svm: GruParams = GruParams()
     linear_regression: LinearParams = LinearParams()
     mlp: MlpParams = MlpParams()
-    softmax: LinearParams = LinearParams()
+    softmax: SoftmaxRegressionParams = SoftmaxRegressionParams()
     svm: SvmParams = SvmParams()
     rbf_sigma: Positive | None = Field(None, description="Kernel width of rbf_svm; null scales it to the data")
 
@@ -240,7 +246,7 @@ class PanelParams(Section):
     first: Annotated[Words, _some] = Field(
         ["cheap"], description="The reflex policy's start: cheap, auto or measurements"
     )
-    tolerance: float = Field(0.01, ge=0, lt=1, description="Specificity that the policy may give up to the full panel")
+    tolerance: float = Field(0.005, ge=0, lt=1, description="Specificity that the policy may give up to the full panel")
 
 
 class ReportParams(Section):

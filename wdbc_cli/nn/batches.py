@@ -55,7 +55,8 @@ class Shuffler:
         for model, order in enumerate(self.order):
             if len(self.queues[model]) < order.size:
                 self.queues[model] = self.rngs[model].permutation(self.sizes[model])
-            order.flat, self.queues[model] = self.queues[model][: order.size], self.queues[model][order.size :]
+            order[:] = self.queues[model][: order.size].reshape(order.shape)
+            self.queues[model] = self.queues[model][order.size :]
         self.order += self.starts
 
     def draw(self, batch: int) -> np.ndarray:

@@ -74,3 +74,7 @@ class Adam:
         np.divide(m, dw, out=dw)
         dw *= rate * (m_scale / v_scale)
         w -= dw
+
+
+def optimizer_named(name: str, momentum: float = 0.0) -> Optimizer:
+    return Adam() if name == "adam" else SGD(momentum)

@@ -82,7 +82,7 @@ class Training:
                 metrics.append(self.batch.mean(recipe.metric) if recipe.metric else np.full(len(dw), np.nan))
             recipe.optimizer.step(self.w, dw, self.moments, rates, epoch * self.batches + index + 1)
         if recorded:
-            self.watch.record(epoch + 1, sum(losses) / self.batches, sum(metrics) / self.batches)
+            self.watch.record(epoch + 1, np.mean(losses, axis=0), np.mean(metrics, axis=0))
             if (epoch + 1) % recipe.record_every == 0:
                 self.w[np.abs(self.w) < NEGLIGIBLE] = 0
 

@@ -99,10 +99,10 @@ def scatter(results: Results, columns: Sequence[int], figure: Figure) -> None:
     for place, column in enumerate(others):
         axes = figure.add_subplot(-(-len(others) // 3), min(3, len(others)), place + 1)
         for label, marker in enumerate("ox"):
-            points, name = data.values[shown[data.labels[shown] == label]], f"{style.short(results.classes[label])} "
-            look = {"color": style.CLASS_COLOURS[label], "markersize": 2 + label / 2, "markeredgewidth": 0.6 * label}
-            axes.plot(points[:, across], points[:, column], marker, alpha=0.7, label=name, **look)
-        axes.set_title(style.short(data.columns[column].name, 22), size=9)
+            points, name = data.values[shown[data.labels[shown] == label]], style.short(results.classes[label])
+            (dots,) = axes.plot(points[:, across], points[:, column], marker, alpha=0.7, label=name)
+            dots.set(color=style.CLASS_COLOURS[label], markersize=2 + label / 2, markeredgewidth=0.6 * label)
+        axes.set_title(style.short(data.columns[column].name, 24), size=9)
         axes.locator_params(nbins=3)
     figure.supxlabel(style.short(data.columns[across].name, 60), size=10)
     figure.supylabel("The feature named above each panel", size=10)

@@ -34,7 +34,7 @@ def run(context: Context) -> dict[str, Any]:
     if not models:
         raise InputError("No model is left to run. Add one with --models, or set evaluation.adapt to false.")
     few = sittings[: params.slow_repeats * judge.fold_count]
-    plan = {model: few if model in agarap.SLOW else sittings for model in models}
+    plan: dict[str, list[agarap.Sitting]] = {model: few if model in agarap.SLOW else sittings for model in models}
     answers = agarap.examine(plan, params, context.scale, context.params.seed)
     made = {m: judge.gather([each.split for each in plan[m]], [each.scores for each in answers[m]]) for m in models}
     scored = {model: scores(judge, made[model]) for model in models}

@@ -22,7 +22,8 @@ def run(context: Context) -> dict[str, Any]:
     with (files("wdbc_cli.stages") / "published.csv").open("rb") as file:
         published = pd.read_csv(file)
 
-    rows, samples, metrics = [], [], {}
+    rows, samples = [], []
+    metrics: dict[str, Any] = {}
     for paper in params.reproduce.papers:
         ours = (
             protocols.bogner(data, params.reproduce, params.seed)

@@ -22,7 +22,9 @@ from wdbc_cli.tables.names import match
 
 Panel = frozenset[int]  # Indices of measurements
 
-SEARCH_PENALTY = 1.0  # For ranking panels. Those that win are fitted again with their penalty tuned
+# For ranking panels. A firm penalty keeps the ranking of near-equal panels steady from fold to fold; those that win
+# are fitted again with their penalty tuned.
+SEARCH_PENALTY = 10.0
 SEARCH_ROWS = 2000
 GREEDY_STEPS = 12
 BATCH_VALUES = 400_000
@@ -88,8 +90,8 @@ class Search:
         for width, members in by_width.items():
             size = max(1, BATCH_VALUES // (width * len(self.y)))
             for start in range(0, len(members), size):
-                batch, rows = zip(*members[start : start + size], strict=True)
-                self.losses.update(zip(batch, self.inner_loss(self.X[np.array(rows)]).tolist(), strict=True))
+                batch, features = zip(*members[start : start + size], strict=True)
+                self.losses.update(zip(batch, self.inner_loss(self.X[np.array(features)]).tolist(), strict=True))
         return allowed
 
     def inner_loss(self, X: np.ndarray) -> np.ndarray:

@@ -89,7 +89,8 @@ class Judge:
         right = calls == ill
         cells = (calls & ill, ~calls & ill, calls & ~ill, ~calls & ~ill)
         counts = Counts(*(float(cell.mean(axis=0) @ self.weights) for cell in cells))
-        return Calls(*(self.share(right, among) for among in (np.ones_like(ill), ill, ~ill, calls, ~calls)), counts)
+        among = {"accuracy": np.ones_like(ill), "sensitivity": ill, "specificity": ~ill, "ppv": calls, "npv": ~calls}
+        return Calls(**{name: self.share(right, rows) for name, rows in among.items()}, counts=counts)
 
 
 @dataclass(frozen=True, eq=False)

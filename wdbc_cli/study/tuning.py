@@ -9,7 +9,7 @@ import numpy as np
 from wdbc_cli import workers
 from wdbc_cli.errors import InputError
 from wdbc_cli.nn.fit import Fit, Recipe, Trained
-from wdbc_cli.nn.optimizers import SGD, Adam
+from wdbc_cli.nn.optimizers import optimizer_named
 from wdbc_cli.params import TuneParams
 from wdbc_cli.study.crossfit import Design, Problem
 from wdbc_cli.study.expansion import blind_splits, expansion_problem
@@ -50,7 +50,7 @@ class Trial:
 
 
 def candidates(params: TuneParams, scale: Scale) -> list[Design]:
-    optimizer = Adam() if params.optimizer == "adam" else SGD(params.momentum)
+    optimizer = optimizer_named(params.optimizer, params.momentum)
     recipe = scale.recipe(
         Recipe(params.epochs, optimizer=optimizer, batch_size=params.batch_size, schedule=params.schedule)
     )

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 
 from wdbc_cli.errors import InputError, suggestion
 from wdbc_cli.tables import identity, wdbc
@@ -14,16 +15,20 @@ from wdbc_cli.tables.names import free_name, listing, match
 from wdbc_cli.tables.notation import level_key
 from wdbc_cli.tables.outcome import MOST_VALUES, diagnoses, likely_targets, names_a_disease, told_by_words
 from wdbc_cli.tables.recognise import check_geometry, wdbc_names
-from wdbc_cli.tables.source import open_source
+from wdbc_cli.tables.source import frame_source, open_source
 from wdbc_cli.tables.summaries import without_summaries
 from wdbc_cli.tables.table import Table, read_body, reading
 
 
 def read_cohort(
-    path: Path, layout: Layout, columns: Sequence[Column], required: Collection[str], sheet: str | None = None
+    file: Path | pd.DataFrame,
+    layout: Layout,
+    columns: Sequence[Column],
+    required: Collection[str],
+    sheet: str | None = None,
 ) -> Cohort:
     """Every row of the file, in order. Of `columns`, those that are absent and not `required` are all NaN."""
-    source = open_source(path, sheet)
+    source = frame_source(file) if isinstance(file, pd.DataFrame) else open_source(file, sheet)
     in_study = {free_name(name): name for name in layout.header}
     names = [in_study.get(column.name, column.name) for column in columns]
     with reading(source):

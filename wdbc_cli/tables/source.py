@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import Any, TextIO
 
 import arff
+import pandas as pd
 from charset_normalizer import from_bytes
 
 from wdbc_cli.errors import InputError
@@ -77,6 +78,11 @@ def open_source(path: Path, sheet: str | None = None) -> Source:
             raise InputError(f"{path.name} is {kind}. {_SAVE_AS}")
     source = _text(path)
     return _arff(source, path) if re.search(rb"(?im)^\W*@relation\s", start) else source
+
+
+def frame_source(frame: pd.DataFrame) -> Source:
+    """A data frame goes through the same reader as a file. A named index is one of its columns."""
+    return Source("The data frame", frame.to_csv(index=any(frame.index.names), na_rep="NA"))
 
 
 def _text(path: Path) -> Source:

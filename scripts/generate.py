@@ -1,0 +1,78 @@
+"""Write the files that are made from the code: `make generate`."""
+
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from typer.main import get_command
+
+from wdbc_cli.cli.app import app
+from wdbc_cli.params import Params, Section
+from wdbc_cli.params_file import as_yaml, commented, load_params, walk
+from wdbc_cli.stages.graph import dvc_yaml
+from wdbc_cli.stages.init import WDBC_PATH
+from wdbc_cli.tables.wdbc import export_csv
+
+ROOT = Path(__file__).parent.parent
+MADE = "<!-- Written by `make generate`. -->\n"
+
+
+def option_table(options: list[Any]) -> Iterator[str]:
+    if options:
+        yield "| Option | Meaning |\n|---|---|"
+        for option in options:
+            name = (
+                option.name.upper()
+                if option.param_type_name == "argument"
+                else f"{option.opts[0]} {option.metavar or ''}"
+            )
+            yield f"| `{name.strip()}` | {option.help} |"
+        yield ""
+
+
+def is_common(option: Any) -> bool:
+    return option.rich_help_panel == "Common options"
+
+
+def commands_page() -> Iterator[str]:
+    commands = get_command(app).commands
+    yield f"{MADE}# Commands\n"
+    yield "Exit status: 0 done; 2 the input or parameters are at fault; 130 interrupted; 1 anything else, such as a full disk."
+    yield "Results go to standard output, and messages and progress to standard error."
+    yield "[Stages and artifacts](artifacts.md) says what each stage writes, and when it is run again.\n"
+    yield "## Common options\n\nEach stage, `run` and `reproduce` take these. A LIST is separated by commas.\n"
+    yield from option_table([option for option in commands["run"].params if is_common(option)])
+    for name, command in commands.items():
+        summary, example = command.help.split("Example:")
+        yield f"## wdbc {name}\n\n{summary.strip()}\n\n```sh\n{example.strip()}\n```\n"
+        yield from option_table([option for option in command.params if name == "init" or not is_common(option)])
+
+
+def parameters_page() -> Iterator[str]:
+    yield f"{MADE}# Parameters\n"
+    yield "Set them in `params.yaml`, or for one call with `--set KEY=VALUE`. A key that is left out takes its default."
+    yield "A list may be written `[a, b]` or `a,b`; a name that holds a comma needs the first form, in quotes."
+    header = "\n| Key | Default | Meaning |\n|---|---|---|"
+    yield header
+    for key, value, meaning in walk(Params()):
+        if not isinstance(value, Section):
+            yield f"| `{key}` | `{as_yaml(value)}` | {meaning} |"
+        elif "." in key:
+            yield f"| **`{key}`** | | {meaning} |"
+        else:
+            yield f"\n## {key}\n\n{meaning}\n{header}"
+
+
+def generated() -> dict[str, str]:
+    return {
+        "params.yaml": commented(load_params(None, {"data.path": WDBC_PATH})),
+        "dvc.yaml": dvc_yaml(code=("wdbc_cli",)),
+        WDBC_PATH: export_csv(),
+        "docs/commands.md": "\n".join(commands_page()),
+        "docs/parameters.md": "\n".join(parameters_page()) + "\n",
+    }
+
+
+if __name__ == "__main__":
+    for name, text in generated().items():
+        (ROOT / name).write_text(text, encoding="utf-8")
