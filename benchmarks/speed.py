@@ -1,12 +1,13 @@
 """wdbc beside its peers, in whole-process time: `make bench`.
 
-python benchmarks/speed.py [tune] [panel] [engine]
+python benchmarks/speed.py [tune] [cores] [panel] [engine]
 """
 
 import json
 import statistics
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 import numpy as np
@@ -28,9 +29,9 @@ GRID = [
     *("--activations", "relu", "--set", "tune.schedule=constant", "--json"),
 ]
 PEERS = {
-    "scikit-learn GridSearchCV": ("tune_sklearn.py", "float64"),
-    "scikit-learn GridSearchCV, float32": ("tune_sklearn.py", "float32"),
-    "scikit-learn HalvingGridSearchCV, float32": ("tune_sklearn.py", "float32", "halving"),
+    "scikit-learn GridSearchCV": ("tune_sklearn.py", "usual"),
+    "scikit-learn GridSearchCV, float32, no shuffling": ("tune_sklearn.py", "expert"),
+    "scikit-learn HalvingGridSearchCV, float32, no shuffling": ("tune_sklearn.py", "expert", "halving"),
     "PyTorch, a loop over models": ("tune_torch.py", "loop"),
     "PyTorch, stacked by hand": ("tune_torch.py", "stacked"),
     "JAX, with compiling": ("tune_jax.py",),
@@ -83,6 +84,15 @@ def tune(folder: Path) -> None:
     print(f"\nHalving's MSE above the grid's best, seed by seed: {gaps}\n")
 
 
+def cores(folder: Path) -> None:
+    """What the machine itself gives for a second core: the same products in one process, and in two at once."""
+    products = "import numpy as n, timeit; a = n.ones((64, 456), 'f'); print(timeit.timeit(lambda: a[:, :64] @ a, number=10**5))"
+    with ThreadPoolExecutor(2) as pool:
+        command = "env", "OPENBLAS_NUM_THREADS=1", sys.executable, "-c", products
+        alone, together = (max(pool.map(lambda _: float(timed(folder, *command).output), range(n))) for n in (1, 2))
+    print(f"Two independent processes do {2 * alone / together:.2f}x the work of one.\n")
+
+
 def panel(folder: Path) -> None:
     timed(folder, "wdbc", "classify", "--routes", "cheap", "--set", "seed=0", "--set", "oof_expand.network=paper")
     runs = [
@@ -102,7 +112,7 @@ def engine(folder: Path) -> None:
 
 
 if __name__ == "__main__":
-    for part in (tune, panel, engine):
+    for part in (tune, cores, panel, engine):
         if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
             with tempfile.TemporaryDirectory() as scratch:
                 write_data(Path(scratch))

@@ -5,7 +5,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import AbstractContextManager, closing, contextmanager, nullcontext
 from contextvars import ContextVar
 from functools import cache, partial
 from typing import TypeVar
@@ -20,6 +20,7 @@ from wdbc_cli.nn.train import train
 
 T = TypeVar("T")
 # Given a name and an amount of work, a tracker yields a function to call with each amount that is done.
+# It is called once the first tasks are on their way.
 Tracker = Callable[[str, float], AbstractContextManager[Callable[[float], None]]]
 CONNECT_SECONDS = 4
 
@@ -97,8 +98,8 @@ def run(name: str, tasks: Sequence[Callable[[], T]], work: Sequence[float] | Non
     # Data travels inside each partial. As an argument, Dask would scatter it, and lose it with its worker.
     calls = (delayed(partial(_on_one_thread, index, task))() for index, task in enumerate(tasks))
     parallel = Parallel(return_as="generator_unordered", batch_size=1, max_nbytes=None, pre_dispatch="3*n_jobs")
-    with _tracker.get()(name, sum(sizes)) as advance:
-        for index, result in parallel(calls):
+    with closing(parallel(calls)) as finished, _tracker.get()(name, sum(sizes)) as advance:
+        for index, result in finished:
             results[index] = result
             advance(sizes[index])
     return [results[index] for index in range(len(tasks))]

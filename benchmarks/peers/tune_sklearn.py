@@ -1,7 +1,10 @@
-"""GridSearchCV or HalvingGridSearchCV over MLPRegressor: tune_sklearn.py DATA float64|float32 [halving]."""
+"""GridSearchCV or HalvingGridSearchCV over MLPRegressor: tune_sklearn.py DATA usual|expert [halving].
 
-import os
+The usual way leaves the defaults of float64 and shuffling, which a full batch does not need; the expert turns both off.
+"""
+
 import sys
+import warnings
 
 import numpy as np
 from sklearn.experimental import enable_halving_search_cv  # noqa: F401
@@ -9,17 +12,23 @@ from sklearn.model_selection import GridSearchCV, HalvingGridSearchCV
 from sklearn.neural_network import MLPRegressor
 from work import CORES, EPOCHS, PENALTIES, RATE, SHAPES, load, report
 
-os.environ["PYTHONWARNINGS"] = "ignore"  # Each fit warns that it used all its epochs
+warnings.simplefilter("ignore")  # Each fit warns that it used all its epochs
+expert = sys.argv[2] == "expert"
 data = load()
 folds, rows, outputs = data["y"].shape
-x, y = (data[name].reshape(folds * rows, -1).astype(sys.argv[2]) for name in "xy")
+x, y = (data[name].reshape(folds * rows, -1).astype("float32" if expert else "float64") for name in "xy")
 cv = [
     (np.flatnonzero(train) + rows * fold, np.flatnonzero(~train) + rows * fold)
     for fold, train in enumerate(data["train"])
 ]
 batch = max(len(train) for train, _ in cv)
 network = MLPRegressor(
-    batch_size=batch, learning_rate_init=RATE, max_iter=EPOCHS, n_iter_no_change=EPOCHS, shuffle=False, random_state=0
+    batch_size=batch,
+    learning_rate_init=RATE,
+    max_iter=EPOCHS,
+    n_iter_no_change=EPOCHS,
+    shuffle=not expert,
+    random_state=0,
 )
 grid = {"hidden_layer_sizes": SHAPES, "alpha": [l2 * batch * outputs for l2 in PENALTIES]}
 common = {"cv": cv, "scoring": "neg_mean_squared_error", "n_jobs": CORES, "refit": False}

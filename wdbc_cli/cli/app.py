@@ -1,5 +1,7 @@
 """The `wdbc` command, and the one place where errors become messages."""
 
+import atexit
+import gc
 import io
 import os
 import sys
@@ -43,6 +45,9 @@ def wdbc(
 def main() -> None:
     # The work is spread over processes. More threads in this one would only slow its start and change its rounding.
     os.environ.update(OPENBLAS_NUM_THREADS="1", OMP_NUM_THREADS="1", MKL_NUM_THREADS="1", VECLIB_MAXIMUM_THREADS="1")
+    # Importing the libraries makes many objects that never die; the collector need not keep visiting them.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
     try:

@@ -10,6 +10,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from wdbc_cli.report.picture import Picture
@@ -54,7 +55,7 @@ STYLE: dict[Any, Any] = {
     "legend.fontsize": 9,
     "xtick.labelsize": 9,
     "ytick.labelsize": 9,
-    "savefig.dpi": 150,
+    "figure.dpi": 150,
     "svg.hashsalt": "wdbc",
     "text.parse_math": False,  # A "$" in a user's column name is a dollar
 }
@@ -68,6 +69,9 @@ def save(picture: Picture, folder: Path, extension: str) -> None:
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure((WIDTH, picture.height), layout="constrained")
         picture.draw(figure)
+        # Laid out here, once. Left to `savefig`, that would cost a second drawing of everything.
+        ConstrainedLayoutEngine().execute(figure)
+        figure.set_layout_engine(None)
         figure.savefig(folder / f"{picture.name}.{extension}", metadata=UNDATED[extension])
 
 

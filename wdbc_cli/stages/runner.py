@@ -4,11 +4,13 @@ import hashlib
 import json
 import platform
 from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import dataclass, field, replace
 from functools import cache, reduce
 from importlib import import_module
 from importlib.metadata import version
 from pathlib import Path
+from types import ModuleType
 from typing import Any
 
 from filelock import FileLock, Timeout
@@ -17,7 +19,6 @@ import wdbc_cli
 from wdbc_cli import workers
 from wdbc_cli.params import Params
 from wdbc_cli.params_file import as_typed, given_keys, load_params
-from wdbc_cli.report import catalogue
 from wdbc_cli.report.results import Results
 from wdbc_cli.report.sentences import data_messages
 from wdbc_cli.stages import store
@@ -63,6 +64,11 @@ def run_stages(
     force: bool = True,
 ) -> Results:
     """Run the named stages with this call's settings alone. Without `force`, one that is up to date is passed over."""
+
+    def track(name: str, total: float) -> AbstractContextManager[Callable[[float], None]]:
+        catalogue()
+        return tracker(name, total)
+
     call.params()  # Any fault in them is reported before a folder is made
     call.out.mkdir(parents=True, exist_ok=True)
     lock = FileLock(call.out / ".wdbc.lock")
@@ -72,7 +78,7 @@ def run_stages(
         say(f'Waiting for another wdbc that is writing to "{call.out}".')
         lock.acquire()
     try:
-        with workers.using(call.jobs, call.scheduler, tracker):
+        with workers.using(call.jobs, call.scheduler, track):
             runner = Runner(call, names, say, force)
             for name in names:
                 runner.ensure(STAGES[name])
@@ -138,10 +144,15 @@ class Runner:
             context = Context(params, Results(self.call.out, {stage.name: folder}), folder, self.say)
             metrics = import_module(f"wdbc_cli.stages.{stage.name.replace('-', '_')}").run(context)
             context.write_metrics(metrics)
-            catalogue.draw(stage.name, context.results, folder / "figures", "png")
+            catalogue().draw(stage.name, context.results, folder / "figures", "png")
             versions = {"wdbc": wdbc_cli.__version__, "python": platform.python_version()}
             versions |= {name: version(name) for name in LIBRARIES}
             store.write_record(folder, replace(record, notes=context.notes, versions=versions))
+
+
+def catalogue() -> ModuleType:
+    """Matplotlib takes half a second to import, which is best spent while the workers are busy."""
+    return import_module("wdbc_cli.report.catalogue")
 
 
 def staleness(old: Record | None, new: Record, folder: Path) -> str | None:

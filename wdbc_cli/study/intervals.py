@@ -66,10 +66,3 @@ def verdict(difference: Estimate, margin: float) -> str:
     if difference.low > -margin:
         return "non-inferior"
     return "inferior" if difference.high < -margin else "inconclusive"
-
-
-def predictive_values(sensitivity: float, specificity: float, prevalence: float) -> tuple[float, float]:
-    """PPV and NPV by Bayes' rule; NaN for a call that is never made."""
-    found, missed = prevalence * sensitivity, prevalence * (1 - sensitivity)
-    cleared, alarms = (1 - prevalence) * specificity, (1 - prevalence) * (1 - specificity)
-    return found / ((found + alarms) or np.nan), cleared / ((cleared + missed) or np.nan)
