@@ -79,11 +79,10 @@ def predict(scratch: Path) -> None:
     timed(folder, "wdbc", "panel", "--set", "evaluation.repeats=1")
     table(1_000_000, 30, seed=1).drop(columns="diagnosis").to_csv(folder / "new.csv", index=False)
     # pandas writes as little as predict does: the ids, one number and one word.
-    copy = "import pandas as p; t = p.read_csv('new.csv'); t[['id']].assign(p=t.lab_0 / 97, call='positive').to_csv('copy.csv')"
+    copy = "import pandas; t = pandas.read_csv('new.csv'); t[['id']].assign(p=t.lab_0 / 97, c='no').to_csv('copy.csv')"
     peer = timed(folder, sys.executable, "-c", copy, memory=True)
-    print(
-        f"\n| A million rows | Seconds | Over pandas | Peak MB |\n|---|---|---|---|\n| pandas | {peer.seconds:.1f} | | {peer.megabytes:.0f} |"
-    )
+    print("\n| A million rows | Seconds | Over pandas | Peak MB |\n|---|---|---|---|")
+    print(f"| pandas | {peer.seconds:.1f} | | {peer.megabytes:.0f} |")
     for stage in ("classify", "panel"):
         run = timed(
             folder,

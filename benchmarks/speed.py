@@ -86,7 +86,8 @@ def tune(folder: Path) -> None:
 
 def cores(folder: Path) -> None:
     """What the machine itself gives for a second core: the same products in one process, and in two at once."""
-    products = "import numpy as n, timeit; a = n.ones((64, 456), 'f'); print(timeit.timeit(lambda: a[:, :64] @ a, number=10**5))"
+    products = "import numpy, timeit; a = numpy.ones((64, 456), 'f');"
+    products += "print(timeit.timeit(lambda: a[:, :64] @ a, number=10**5))"
     with ThreadPoolExecutor(2) as pool:
         command = "env", "OPENBLAS_NUM_THREADS=1", sys.executable, "-c", products
         alone, together = (max(pool.map(lambda _: float(timed(folder, *command).output), range(n))) for n in (1, 2))

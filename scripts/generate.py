@@ -37,7 +37,7 @@ def is_common(option: Any) -> bool:
 def commands_page() -> Iterator[str]:
     commands = get_command(app).commands
     yield f"{MADE}# Commands\n"
-    yield "Exit status: 0 done; 2 the input or parameters are at fault; 130 interrupted; 1 anything else, such as a full disk."
+    yield "Exit status: 0 done; 2 the input or parameters are at fault; 130 interrupted; 1 anything else."
     yield "Results go to standard output, and messages and progress to standard error."
     yield "[Stages and artifacts](artifacts.md) says what each stage writes, and when it is run again.\n"
     yield "## Common options\n\nEach stage, `run` and `reproduce` take these. A LIST is separated by commas.\n"

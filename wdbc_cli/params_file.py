@@ -133,9 +133,17 @@ def walk(section: Section, prefix: str = "") -> Iterator[tuple[str, Any, str]]:
             yield prefix + name, section.model_dump(include={name})[name], field.description or ""
 
 
+class LineDumper(yaml.SafeDumper):
+    def choose_scalar_style(self) -> str:
+        """Double quotes write a line break as an escape; the other styles would break the line."""
+        return super().choose_scalar_style() if self.event.value.isprintable() else '"'
+
+
 def as_yaml(value: Any) -> str:
     """On one line."""
-    return yaml.safe_dump([value], default_flow_style=True, width=10**9, allow_unicode=True, sort_keys=False)[1:-2]
+    return yaml.dump(
+        [value], Dumper=LineDumper, default_flow_style=True, width=10**9, allow_unicode=True, sort_keys=False
+    )[1:-2]
 
 
 def as_typed(value: Any) -> str:

@@ -12,7 +12,7 @@ SHAPES = sorted(((width,) * depth for depth, width in product(DEPTHS, WIDTHS)), 
 
 
 def load() -> dict[str, np.ndarray]:
-    """For tuning: x and y, (folds, rows, columns), each fold scaled by its training rows, and `train`, (folds, rows)."""
+    """For tuning: x and y, (folds, rows, columns), scaled in each fold, and the mask `train`, (folds, rows)."""
     return dict(np.load(sys.argv[1]))
 
 

@@ -31,7 +31,7 @@ def matrices(layers: Layers, inputs: int, flat: np.ndarray) -> list[np.ndarray]:
 
 
 class Stack:
-    """Put a batch in `input.values` and call `forward`; put the loss's slope in `output.gradient` and call `backward`."""
+    """Fill `input.values` and call `forward`; put the loss's slope in `output.gradient` and call `backward`."""
 
     def __init__(
         self, layers: Layers, w: np.ndarray, inputs: int, rows: int, rngs: Sequence[np.random.Generator] | None = None

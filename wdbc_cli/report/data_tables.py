@@ -147,7 +147,8 @@ def benchmark_details(results: Results) -> Table:
     ]
     note = "Data points are the training rows presented to one model, and seconds its training time on one core."
     if len(fewer := table[table.repeats < table.repeats.max()]):
-        note += f" {words.names(fewer.model.map(words.MODELS))}: only {counted(fewer.repeats.max(), 'repeat')} of the folds."
+        slow = words.names(fewer.model.map(words.MODELS))
+        note += f" {slow} had only {counted(fewer.repeats.max(), 'repeat')} of the folds."
     header = ["Model", "TPR", "TNR", "FPR", "FNR", "Epochs", "Data points", "Seconds"]
     return Table("benchmark_rates", "Rates and training", header, rows, note)
 

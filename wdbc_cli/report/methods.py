@@ -31,7 +31,8 @@ def validation(results: Results) -> str:
         "the choice of penalties, routes, panels and thresholds used only the training rows of each fold."
     )
     if metrics["missing_cells"]:
-        said += f" So did the imputation of {counted(metrics['missing_cells'], 'missing cell')}, by the median or the shares of the levels."
+        gaps = counted(metrics["missing_cells"], "missing cell")
+        said += f" So did the imputation of {gaps}, by the median or the shares of the levels."
     return said + "".join(
         f" We left out {counted(rows, 'row')} with {why}." for why, rows in data.reading.left_out.items()
     )
@@ -42,7 +43,8 @@ def models(results: Results) -> str:
     tune, within = results.metrics("tune"), results.record("classify")["settings"]["classify"]["simpler_within"]
     chosen = "fixed as in Bogner's paper"
     if settings["network"] == "tuned":
-        chosen = f"chosen from {counted(tune['candidates'], 'candidate')} by a {tune['search']} search on all rows, without the labels"
+        candidates = counted(tune["candidates"], "candidate")
+        chosen = f"chosen from {candidates} by a {tune['search']} search on all rows, without the labels"
     inputs = "logged where positive and whitened" if expander["inputs"] == "whitened" else "standardised"
     routes = "; ".join(
         f"{name} ({words.ROUTES[name][0].lower()}{words.ROUTES[name][1:]})"
@@ -51,8 +53,9 @@ def models(results: Results) -> str:
     return (
         f"A feed-forward network ({expander['network']}, {expander['epochs']} epochs), {chosen}, predicted the costly "
         f"features from the cheap ones, which were {inputs}. It was cross-fitted over {settings['folds']} inner folds, "
-        f"with {counted(settings['seeds'], 'network')} in each. We compared these routes: {routes}. Penalties were chosen "
-        f"by inner log loss. Each fold selected the simplest cheap-only route within {within:g} of the best inner AUC."
+        f"with {counted(settings['seeds'], 'network')} in each. We compared these routes: {routes}. "
+        "Penalties were chosen by inner log loss. Each fold selected the simplest cheap-only route within "
+        f"{within:g} of the best inner AUC."
     )
 
 
@@ -61,9 +64,9 @@ def inference(results: Results) -> str:
     confidence = " with one-sided 95% confidence" if metrics["target"]["rule"] == "conservative" else " on average"
     return (
         "The operating threshold was the order statistic of the cases' inner out-of-fold scores that gives "
-        f"{percent(metrics['target']['sensitivity'])} sensitivity{confidence}. {words.FOLD_INTERVALS}, on the logit scale "
-        "for bounded scores; those of proportions are never narrower than the exact binomial interval. A method was "
-        "non-inferior to the full panel if the lower bound of the paired difference in AUC was above "
+        f"{percent(metrics['target']['sensitivity'])} sensitivity{confidence}. {words.FOLD_INTERVALS}, "
+        "on the logit scale for bounded scores; those of proportions are never narrower than the exact binomial interval. "
+        "A method was non-inferior to the full panel if the lower bound of the paired difference in AUC was above "
         f"−{metrics['margin']:g}. No adjustment was made for the number of comparisons."
     )
 
@@ -76,9 +79,10 @@ def panels(results: Results) -> str:
     start = "a first panel chosen in each fold" if reflex["chosen"] else words.names(reflex["first"])
     return (
         f"Panels{limits} were ranked inside each fold by the {settings['folds']}-fold log loss of ridge logistic "
-        f"regression; on all rows, the search tried {counted(metrics['panels_tried'], 'panel')}. The reflex policy started "
-        f"from {start}. Its grey zone minimised the mean cost on inner out-of-fold scores, given "
-        f"{percent(reflex['aims']['sensitivity'])} sensitivity and a specificity within {settings['tolerance']:g} of the full panel's."
+        f"regression; on all rows, the search tried {counted(metrics['panels_tried'], 'panel')}. "
+        f"The reflex policy started from {start}. Its grey zone minimised the mean cost on inner out-of-fold scores, "
+        f"given {percent(reflex['aims']['sensitivity'])} sensitivity and a specificity within "
+        f"{settings['tolerance']:g} of the full panel's."
     )
 
 

@@ -136,8 +136,8 @@ def frontier(results: Results) -> Table:
 
     rows = [*map(row, metrics["frontier"]), row(metrics["cheap"], "Cheap panel: ")]
     note = (
-        "Each fold chose its own panel at each cost; the names are the choice on all rows. The bound is the lower one on "
-        f"the AUC less the full panel's, and non-inferior means that it is above −{metrics['margin']:g}."
+        "Each fold chose its own panel at each cost; the names are the choice on all rows. Bound is the lower "
+        f"limit of the AUC less the full panel's; non-inferior means above −{metrics['margin']:g}."
     )
     return Table("frontier", "The best panel at each cost", ["Panel", "Verdict", "Cost", "AUC", "Bound"], rows, note, 2)
 

@@ -58,17 +58,21 @@ def cheap_verdict(results: Results) -> list[str]:
     against, margin = metrics["vs_full"]["selected"], metrics["margin"]
     selected, full = metrics["selected"]["auc"], metrics["routes"]["full"]["auc"]
     placeholder = ", a placeholder that you should replace" if margin == EvaluationParams().margin else ""
+    everything = f"all {len(measurements)} measurements"
     lead = {
-        "non-inferior": f"Within the margin, {panel} diagnoses as well as all {len(measurements)} measurements.",
-        "inferior": f"{panel[0].upper()}{panel[1:]} diagnoses worse than all {len(measurements)} measurements.",
-        "inconclusive": f"These data cannot tell whether {panel} diagnoses as well as all {len(measurements)} measurements.",
+        "non-inferior": f"Within the margin, {panel} diagnoses as well as {everything}.",
+        "inferior": f"{panel[0].upper()}{panel[1:]} diagnoses worse than {everything}.",
+        "inconclusive": f"These data cannot tell whether {panel} diagnoses as well as {everything}.",
     }[against["verdict"]]
     if full["low"] <= 0.5:
-        lead = f"Even all {len(measurements)} measurements cannot be told from chance, so matching them says little of {panel}."
+        lead = f"Even {everything} cannot be told from chance, so matching them says little of {panel}."
     said = (
         f"{lead} Its AUC is {interval(selected)}, against {interval(full)} for the full panel. The difference is "
-        f"{interval(against['auc'], signed)} and the margin is {margin:g}{placeholder}, so the verdict is {against['verdict']}."
+        f"{interval(against['auc'], signed)} and the margin is {margin:g}{placeholder}, so the verdict is "
+        f"{against['verdict']}."
     )
+    if against["verdict"] != "inferior" and against["auc"]["high"] < 0:
+        said += " The interval leaves out zero, so some AUC is lost; the margin decides whether that matters."
     if full["value"] < metrics["routes"]["cheap"]["auc"]["value"]:
         said += " The full panel scores below the cheap one: its extra columns add more noise than signal here."
     return [said]
@@ -107,10 +111,10 @@ def best_panel(results: Results) -> list[str]:
         limit = f"the full one ({full_cost})" + ("" if metrics["budget"] is None else " and is within the budget")
         return [f"No searched panel that costs less than {limit} was shown to be non-inferior to it."]
     return [
-        f"The cheapest panel shown to be non-inferior costs {price(best['cost'])}, against {full_cost} for the full one: "
-        f"{words.names(best['measurements'])}. The best panel at that cost has AUC {interval(best['scores']['auc'])}, "
-        f"and the lower bound of its difference from the full panel is {signed(best['vs_full']['low'])}. "
-        f"{best['agreement']:.0%} of the folds chose exactly these measurements."
+        f"The cheapest panel shown to be non-inferior costs {price(best['cost'])}, against {full_cost} for the "
+        f"full one: {words.names(best['measurements'])}. The search at that cost reaches AUC "
+        f"{interval(best['scores']['auc'])}, and the lower bound of its difference from the full panel is "
+        f"{signed(best['vs_full']['low'])}. {best['agreement']:.0%} of the folds chose exactly these measurements."
     ]
 
 
@@ -120,8 +124,8 @@ def cheap_standing(results: Results) -> list[str]:
         return []
     stands = direction(cheap["vs_best_at_cost"], "does better than", "does worse than", "cannot be told from")
     return [
-        f"Under logistic regression, the cheap panel {stands} the searched panel at its cost of {price(cheap['cost'])}: "
-        f"the difference in AUC is {interval(cheap['vs_best_at_cost'], signed)}."
+        f"Under logistic regression, the cheap panel {stands} the searched panel at its cost of "
+        f"{price(cheap['cost'])}: the difference in AUC is {interval(cheap['vs_best_at_cost'], signed)}."
     ]
 
 
@@ -131,8 +135,8 @@ def reflex_policy(results: Results) -> list[str]:
     start = words.names(reflex["first"]) + (" (each fold chose its own start)" if reflex["chosen"] else "")
     said = (
         f"A reflex policy that starts from {start} and orders the rest only in a grey zone refers "
-        f"{percent(reflex['referred'])} of patients, for a mean cost of {words.amount(reflex['mean_cost'])} in place of "
-        f"{price(full_cost)}. It {found(reflex['confusion'], results.classes)}; "
+        f"{percent(reflex['referred'])} of patients, for a mean cost of {words.amount(reflex['mean_cost'])} "
+        f"in place of {price(full_cost)}. It {found(reflex['confusion'], results.classes)}; "
         f"{patients(reflex['missed_without_referral'])} of the misses are never referred. {reflex_aims(reflex)}"
     )
     if reflex["mean_cost"] >= SAVES_NOTHING * full_cost:
@@ -141,12 +145,12 @@ def reflex_policy(results: Results) -> list[str]:
 
 
 def reflex_aims(reflex: dict[str, Any]) -> str:
-    aims = reflex["aims"]
-    verbs = {"met": "meets", "near": "falls short, within chance, of", "missed": "clearly misses"}
+    aims, scores = reflex["aims"], reflex["scores"]
+    verbs = {"met": "meets", "near": "is within chance of, but below,", "missed": "clearly misses"}
     return (
-        f"Its sensitivity, {interval(reflex['scores']['sensitivity'], percent)}, {verbs[aims['sensitivity_is']]} the aim "
-        f"of {percent(aims['sensitivity'])}. Its specificity, {percent(reflex['scores']['specificity']['value'])}, "
-        f"{verbs[aims['specificity_is']]} the aim of losing at most {aims['tolerance'] * 100:g} in 100 to the full panel."
+        f"Its sensitivity, {interval(scores['sensitivity'], percent)}, {verbs[aims['sensitivity_is']]} the aim of "
+        f"{percent(aims['sensitivity'])}. Its specificity, {percent(scores['specificity']['value'])}, "
+        f"{verbs[aims['specificity_is']]} the aim of the full panel's less {percent(aims['tolerance'])}."
     )
 
 

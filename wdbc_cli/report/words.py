@@ -43,7 +43,12 @@ def _style(spec: str) -> Style:
 
 
 decimal, percent, signed, signed_percent = _style("z.3f"), _style(".1%"), _style("+z.3f"), _style("+z.1%")
-hundredths, amount, price = _style("z.2f"), _style(".4g"), _style(",.6g")
+hundredths, price = _style("z.2f"), _style(",.10g")
+
+
+def amount(value: float | None) -> str:
+    """Four significant digits, and no exponent on a large number."""
+    return _style(",.0f" if abs(value or 0) >= 1000 else ".4g")(value)
 
 
 def patients(count: float) -> str:
@@ -54,7 +59,8 @@ def patients(count: float) -> str:
 def interval(estimate: Interval, style: Style = decimal) -> str:
     if estimate["value"] is None:
         return NOTHING
-    return f"{style(estimate['value'])} ({style(estimate['low'])} to {style(estimate['high'])})"
+    value, low, high = (style(estimate[part]) for part in ("value", "low", "high"))
+    return f"{value} ({low}{' to ' if low[0] in '+−' else '–'}{high})"
 
 
 def names(items: Iterable[str]) -> str:

@@ -19,7 +19,7 @@ WDBC_PATH = "data/wdbc.csv"
 def start_study(
     folder: Path, flags: Mapping[str, Any], ask: Callable[[MissingSettingError], Any]
 ) -> tuple[Dataset, list[Path]]:
-    """The table as it was understood, and the files written. `ask` gives each setting that cannot be told, or raises."""
+    """The table as it was understood, and the files written. `ask` gives a setting that is missing, or raises."""
     settings, file = dict(flags), flags.get("data.path")
     for name in ("params.yaml", "dvc.yaml", *([] if file else [WDBC_PATH])):
         if os.path.lexists(folder / name):

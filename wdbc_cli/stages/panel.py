@@ -140,7 +140,7 @@ class PanelStudy:
             np.array(True),
         )
         scored, ill = scores(judge, got.logits, got.calls), judge.labels == 1
-        lost = judge.share_difference(~got.calls, ~self.full.calls, ~ill)
+        lost = judge.difference(~got.calls, ~self.full.calls, ~ill)
         referred, mean_cost = judge.share(got.referred, everyone), judge.mean(got.costs)
         return {
             "first": names_of(data, final.panel),

@@ -96,7 +96,7 @@ def learn_encoder(values: np.ndarray, columns: Sequence[int], levels: Sequence[i
 
 
 def whitened(encoder: Encoder, x: np.ndarray) -> Encoder:
-    """Add the symmetric (ZCA) whitening of the standardised training rows x. Directions with no variance are dropped."""
+    """Add the symmetric (ZCA) whitening of the standardised training rows x. Empty directions are dropped."""
     variances, axes = np.linalg.eigh(x.T @ x / len(x))
     gains = np.where(variances > 1e-9, (np.abs(variances) + WHITENING_FLOOR) ** -0.5, 0)
     whitener = (axes * gains) @ axes.T

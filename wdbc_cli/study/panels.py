@@ -25,6 +25,7 @@ Panel = frozenset[int]  # Indices of measurements
 # For ranking panels. A firm penalty keeps the ranking of near-equal panels steady from fold to fold; those that win
 # are fitted again with their penalty tuned.
 SEARCH_PENALTY = 10.0
+LEAST_GAIN = 0.005  # A dearer panel must lower the loss by this share; less than that is mostly noise
 SEARCH_ROWS = 2000
 GREEDY_STEPS = 12
 BATCH_VALUES = 400_000
@@ -131,7 +132,7 @@ class Search:
         """The panels that beat every cheaper one, cheapest first."""
         best: list[Panel] = []
         for panel in sorted(self.losses, key=lambda panel: (cost_of(self.data, panel), self.losses[panel])):
-            if not best or self.losses[panel] < self.losses[best[-1]]:
+            if not best or self.losses[panel] < (1 - LEAST_GAIN) * self.losses[best[-1]]:
                 best.append(panel)
         return best
 

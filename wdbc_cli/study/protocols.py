@@ -71,7 +71,7 @@ def bogner(data: Dataset, params: ReproduceParams, seed: int) -> Figures:
 
 
 def published_settings(params: BenchmarkParams, epochs: int) -> BenchmarkParams:
-    """The benchmark's settings, with the full number of epochs and the GRU's dropout where the published code has it."""
+    """The benchmark's settings, with all the epochs, and the GRU's dropout where the published code has it."""
     models = {model: getattr(params, model).model_copy(update={"epochs": epochs}) for model in NETWORKS}
     models["gru_svm"] = models["gru_svm"].model_copy(update={"dropout_on": "inputs"})
     return params.model_copy(update=models)

@@ -120,8 +120,12 @@ class FoldJudge(Judge):
     def fold_sums(self, table: np.ndarray) -> np.ndarray:
         return np.array([values @ weights for values, _, weights in self.test_sets(table)])
 
-    def fold_means(self, table: np.ndarray) -> np.ndarray:
-        return self.fold_sums(table) / self.fold_sums(np.ones(table.shape))
+    def fold_means(self, table: np.ndarray, among: np.ndarray | bool = True) -> np.ndarray:
+        """Each fold's mean among some rows, with its deviation weighted by how many it has. They average to the mean
+        over patients, and are defined even for a fold that has no such rows."""
+        sums, sizes = self.fold_sums(table * among), self.fold_sums(np.broadcast_to(among, table.shape))
+        mean = sums.sum() / sizes.sum()
+        return mean + (sums - mean * sizes) / sizes.mean()
 
     def fold_aucs(self, scores: np.ndarray) -> np.ndarray:
         """Within each fold, because the scores of different folds come from different models."""
@@ -132,31 +136,24 @@ class FoldJudge(Judge):
         exact = super().share(events, among)
         if np.isnan(exact.value):
             return exact
-        hits, trials = self.fold_sums(events & among), self.fold_sums(np.broadcast_to(among, events.shape))
-        deviations = (hits - exact.value * trials) / trials.mean()  # Defined even for a fold with no trials
-        return on_logit_scale(exact.value, half_width(deviations, self.fold_count)).covering(exact)
+        return on_logit_scale(exact.value, half_width(self.fold_means(events, among), self.fold_count)).covering(exact)
 
     def auc(self, scores: np.ndarray) -> Estimate:
         plain = resampled_t(self.fold_aucs(scores), self.fold_count)
         return auc_interval(plain.value, plain.high - plain.value, self.class_sizes.min())
 
-    def mean(self, table: np.ndarray) -> Estimate:
-        return resampled_t(self.fold_means(table), self.fold_count)
+    def mean(self, table: np.ndarray, among: np.ndarray | bool = True) -> Estimate:
+        return resampled_t(self.fold_means(table, among), self.fold_count)
 
     def bounded_mean(self, table: np.ndarray) -> Estimate:
         """Of values between 0 and 1, on the logit scale."""
         plain = self.mean(table)
         return on_logit_scale(plain.value, plain.high - plain.value)
 
-    def share_difference(self, first: np.ndarray, second: np.ndarray, among: np.ndarray) -> Estimate:
-        """How much more often one event happens than another, among some rows."""
-        scale = among / np.average(among, weights=self.weights)
-        return self.difference(first * scale, second * scale)
-
-    def difference(self, first: np.ndarray, second: np.ndarray) -> Estimate:
+    def difference(self, first: np.ndarray, second: np.ndarray, among: np.ndarray | bool = True) -> Estimate:
         """Of two methods' means, paired on the folds that they have in common."""
         common = min(len(first), len(second))
-        return self.mean(first[:common].astype(float) - second[:common])
+        return self.mean(first[:common].astype(float) - second[:common], among)
 
     def auc_difference(self, first: np.ndarray, second: np.ndarray) -> Estimate:
         common = min(len(first), len(second))

@@ -1,0 +1,62 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from wdbc_cli.errors import InputError
+from wdbc_cli.params_file import commented, load_params, parse_assignment
+
+
+def from_text(folder, text, *assignments):
+    (folder / "params.yaml").write_bytes(text if isinstance(text, bytes) else text.encode())
+    return load_params(folder / "params.yaml", dict(map(parse_assignment, assignments)))
+
+
+def test_values_are_read_as_the_user_typed_them(tmp_path):
+    params = from_text(
+        tmp_path, "data: {path: t.csv, positive: [no, 007, 1.50]}\ntune:\n  l2: 1e-3\n  layers: 1-3\npanel:\n"
+    )
+    assert params.data.positive == ["no", "007", "1.50"]
+    assert params.data.path == str(tmp_path / "t.csv")
+    assert (params.tune.l2, params.tune.layers, params.tune.epochs) == ([0.001], [1, 2, 3], 500)
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
+    assert from_text(tmp_path, "seed: 4\r\ndata:\r\n  target: Größe\r\n".encode(encoding)).data.target == "Größe"
+
+
+def test_overrides_reach_one_key_and_leave_its_neighbours(tmp_path):
+    text = "tune: {epochs: 9}\ndata: {missing: [-9]}"
+    params = from_text(
+        tmp_path, text, "tune.widths=8-32,100", "data.missing.glucose=0", "data.target=a: b #1", "panel.budget=null"
+    )
+    assert (params.tune.widths, params.tune.epochs, params.panel.budget) == ([8, 16, 32, 100], 9, None)
+    assert (params.data.missing, params.data.target) == ({"*": ["-9"], "glucose": ["0"]}, "a: b #1")
+
+
+@pytest.mark.parametrize(
+    ("text", "messages"),
+    [
+        ("tune: {folds: 1, epoch: 3}", ["params.yaml: tune.folds is 1; use 2 or more.", 'Did you mean "tune.epochs"?']),
+        ("margin: 0.01", ['Did you mean "evaluation.margin"?']),
+        ("evaluation: {sensitivity: 95}", ["evaluation.sensitivity is 95; use less than 1."]),
+        ("tune: {search: random}", ["use 'grid' or 'halving'"]),
+        ("tune: {layers: 4-1}", ["tune.layers is 4-1"]),
+        ("tune: {l2: nan}", ["tune.l2 is nan"]),
+        ("seed: 1\nseed: 2", ['line 2: "seed" is given twice']),
+        ("tune:\n\tepochs: 3", ["line 2"]),
+        ("- seed", ["must hold keys and values"]),
+    ],
+)
+def test_faults_are_named(tmp_path, text, messages):
+    with pytest.raises(InputError) as error:
+        from_text(tmp_path, text)
+    for message in messages:
+        assert message in str(error.value)
+
+
+@given(st.lists(st.text(st.characters(codec="utf-8"), min_size=1), min_size=1, max_size=3))
+def test_a_written_file_reads_back_equal_whatever_the_names(tmp_path_factory, names):
+    prices = {names[0]: {"columns": names, "cost": 1e-5}}
+    params = load_params(None, {"data.target": names[0], "data.cheap": names, "data.measurements": prices})
+    assert from_text(tmp_path_factory.mktemp("params"), commented(params)) == params
