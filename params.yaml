@@ -66,7 +66,7 @@ classify:
     l2: [1.0e-06, 0.01]             # Penalties
     rate: 0.05                      # Learning rate
     epochs: 150                     # Epochs of training
-  # The network of the route joint, and of its control, label_only.
+  # The network of the route joint, of its control label_only, and of full where it beats logistic regression.
   joint:
     hidden: [32]                    # Widths of the hidden layers
     l2: [0.002, 0.015]              # Penalties to choose from, inside each fold

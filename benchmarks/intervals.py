@@ -1,6 +1,6 @@
 """Whether the 95% intervals cover the truth 95% of the time: python benchmarks/intervals.py [TRIALS]
 
-Each trial draws a WDBC-sized table from two Gaussian classes and cross-validates the route `full` as `classify` does.
+Each trial draws 569 patients from two Gaussian classes and cross-validates logistic regression as `classify` does.
 The truth is the method's mean score on new patients after learning from four fifths of such a table. For a linear
 score it is known in closed form, and is averaged over every fit of every trial.
 """
@@ -51,10 +51,11 @@ def trial(wdbc: Dataset, best_auc: float, seed: int) -> tuple[list, np.ndarray]:
     return intervals, np.append(truths[0], truths[0][0] - truths[1][0])
 
 
-def main(trials: int = 1000) -> None:
+def main(trials: int = 500) -> None:
     wdbc = load_dataset(DataParams())
-    print(f"| True AUC | {' | '.join(MEASURES)} |\n|{'---|' * (len(MEASURES) + 1)}")
-    for best_auc in (0.81, 0.99):
+    print(f"| Cases | True AUC | {' | '.join(MEASURES)} |\n|{'---|' * (len(MEASURES) + 2)}")
+    for cases, best_auc in ((212, 0.81), (212, 0.99), (15, 0.99)):
+        wdbc = replace(wdbc, labels=(np.arange(len(wdbc.labels)) < cases).astype(int))
         intervals, truths = zip(
             *workers.run("", [partial(trial, wdbc, best_auc, s) for s in range(trials)]), strict=True
         )
@@ -62,7 +63,7 @@ def main(trials: int = 1000) -> None:
         covered = np.mean(
             [[e.low <= t <= e.high for e, t in zip(row, truth, strict=True)] for row in intervals], axis=0
         )
-        print(f"| {truth[0]:.3f} | {' | '.join(f'{share:.1%}' for share in covered)} |", flush=True)
+        print(f"| {cases} | {truth[0]:.3f} | {' | '.join(f'{share:.1%}' for share in covered)} |", flush=True)
 
 
 if __name__ == "__main__":

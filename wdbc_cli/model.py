@@ -34,7 +34,7 @@ BLOCK_ROWS = 20_000
 class Model:
     """A first scorer and its cut-offs. A reflex model has a second, `full`, for the grey zone between them."""
 
-    name: str
+    name: str  # The route, and the table that it learned from
     layout: Layout
     columns: tuple[Column, ...]
     policy: Policy
@@ -46,6 +46,7 @@ class Model:
         """Keeps only the columns that the scorers read. A reflex model reads them all."""
         used = (full or first).encoder.columns
         first = replace(first, encoder=replace(first.encoder, columns=np.searchsorted(used, first.encoder.columns)))
+        name = f"{name}, learned from {len(data.labels):,} rows of {data.reading.source}"
         return cls(name, data.layout, tuple(data.columns[column] for column in used), policy, first, full)
 
     def save(self, path: Path) -> None:

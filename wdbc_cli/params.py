@@ -156,7 +156,7 @@ class ScanParams(Section):
 
 
 class JointParams(Section):
-    """The network of the route joint, and of its control, label_only."""
+    """The network of the route joint, of its control label_only, and of full where it beats logistic regression."""
 
     hidden: Hidden = Field([32], description="Widths of the hidden layers")
     l2: Penalties = Field([0.002, 0.015], description="Penalties to choose from, inside each fold")

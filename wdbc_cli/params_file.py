@@ -134,9 +134,9 @@ def walk(section: Section, prefix: str = "") -> Iterator[tuple[str, Any, str]]:
 
 
 class LineDumper(yaml.SafeDumper):
-    def choose_scalar_style(self) -> str:
+    def represent_scalar(self, tag: str, value: str, style: str | None = None) -> yaml.ScalarNode:
         """Double quotes write a line break as an escape; the other styles would break the line."""
-        return super().choose_scalar_style() if self.event.value.isprintable() else '"'
+        return super().represent_scalar(tag, value, style if value.isprintable() else '"')
 
 
 def as_yaml(value: Any) -> str:

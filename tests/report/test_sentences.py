@@ -35,3 +35,12 @@ def test_the_answer_follows_the_results(wdbc_run, changes, said, unsaid):
     answer = " ".join(sentences.answer(results))
     assert said in answer
     assert unsaid not in answer
+
+
+def test_stages_run_with_different_margins_are_pointed_out(wdbc_run):
+    results = Results(wdbc_run.folder / "artifacts")
+    assert not sentences.mixed_aims(results)
+    records = {stage: results.record(stage) for stage in ("classify", "panel")}
+    records["classify"]["settings"]["evaluation.margin"] = 0.3
+    results.record = records.get
+    assert "evaluation.margin was 0.3 for the cheap panel, but 0.02" in sentences.answer(results)[-1]

@@ -112,3 +112,11 @@ def test_the_reflex_policy_is_the_cheapest_that_meets_its_aims(seed, tolerance):
     assert meets(chosen)
     assert referred == pytest.approx(chosen.refers(first).mean())
     assert referred == pytest.approx(min(policy.refers(first).mean() for policy in every if meets(policy)))
+
+
+def test_the_reflex_policy_keeps_its_aim_when_patients_have_rows_in_both_classes():
+    rng, ill = np.random.default_rng(0), np.arange(800) % 4 == 0
+    first = ill + rng.normal(size=800)
+    full = first + 2 * ill + rng.normal(size=800)
+    policy, _ = Policies(first, full, ill.astype(int), np.arange(800) // 4, Aim(0.95)).cheapest(0.005)
+    assert policy.calls(first, full)[ill].mean() >= 0.95

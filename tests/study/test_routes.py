@@ -13,8 +13,8 @@ from wdbc_cli.params import ClassifyParams, Route, TuneParams
 from wdbc_cli.study.crossfit import Design
 from wdbc_cli.study.encoding import encoder_for
 from wdbc_cli.study.expansion import Expander, blind_splits, diagnostic_weights, errors, expand, least_squares
-from wdbc_cli.study.folds import assign_folds, outer_splits
-from wdbc_cli.study.routes import Fitted, Routes
+from wdbc_cli.study.folds import assign_folds, nested_splits, outer_splits
+from wdbc_cli.study.routes import Fitted, Routes, fit_logistic_route
 from wdbc_cli.study.scale import Scale
 from wdbc_cli.study.scores import FoldJudge
 from wdbc_cli.study.selection import choose_routes, threshold_of
@@ -147,3 +147,20 @@ def test_candidates_that_diverge_are_passed_over(wdbc_data):
     assert ([trial.diverged for trial in trials], best.design.rate) == ([True, False], 0.1)
     with pytest.raises(InputError, match="Every candidate diverged"):
         search(wdbc_data, params.model_copy(update={"rates": [1e5]}), Scale(0), 0)
+
+
+def test_the_full_control_bends_where_the_risk_does(with_values, quick):
+    rng = np.random.default_rng(0)
+    values = rng.normal(size=(500, 3))
+    aucs = aucs_of(with_values(values, 3 * values[:, 0] ** 2 + 3 * values[:, 2] + rng.logistic(size=500) > 3), quick)
+    assert aucs["cheap"] < 0.6 < 0.75 < aucs["label_only"] < aucs["full"] - 0.05
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_a_threshold_never_counts_on_splitting_patients_whose_inputs_are_the_same(with_values, seed):
+    rng, labels = np.random.default_rng(seed), np.arange(1000) < 400
+    data = with_values(np.tile(np.where(labels, np.arange(1000) >= 24, rng.random(1000) < 0.1), (3, 1)).T * 1.0, labels)
+    split = nested_splits(data, assign_folds(data, 5, 1, seed), 5, seed)[-1]
+    fitted = fit_logistic_route(data, split, data.cheap)
+    # The test finds 94% of the cases, so only calling everyone reaches 95%.
+    assert (fitted.scorer(data.values) >= threshold_of(data, split, fitted, Aim(0.95))).all()

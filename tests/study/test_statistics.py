@@ -62,7 +62,7 @@ def test_perfect_folds_still_give_intervals_with_width():
     for estimate in (judge.auc(perfect), judge.calls(perfect >= 0).sensitivity, Judge(LABELS, ROWS).auc(perfect[:1])):
         assert 0.95 < estimate.low < 0.99
         assert estimate.value == estimate.high == 1
-    assert judge.auc_difference(perfect, 2 * perfect).low < -0.01
+    assert judge.auc_difference(perfect, 2 * perfect).low == -1 / min(LABELS.sum(), 400 - LABELS.sum())
 
 
 def test_copies_of_a_patients_row_are_not_more_patients():
@@ -80,8 +80,25 @@ def test_copies_of_a_patients_row_are_not_more_patients():
 def test_delongs_interval_matches_the_pairwise_formula():
     pairs = LOGITS[LABELS == 1][:, None] > LOGITS[LABELS == 0]
     error = np.sqrt(pairs.mean(1).var(ddof=1) / pairs.shape[0] + pairs.mean(0).var(ddof=1) / pairs.shape[1])
-    low = special.expit(special.logit(pairs.mean()) - 1.959964 * error / (pairs.mean() * (1 - pairs.mean())))
-    assert Judge(LABELS, ROWS).auc(LOGITS[None]).low == pytest.approx(low)
+    assert Judge(LABELS, ROWS).delong(LOGITS) == pytest.approx(1.959964 * error)
+    estimate = Judge(LABELS, ROWS).auc(LOGITS[None])
+    assert estimate.high - estimate.low == pytest.approx(2 * 1.96 * error, rel=0.05)
+
+
+def test_one_misranked_pair_does_not_blow_the_interval_up():
+    labels = np.arange(20) % 2
+    judge = FoldJudge(labels, np.arange(20), np.array([deal(np.arange(20), 5, (seed,), labels) for seed in range(5)]))
+    perfect = np.tile(labels + np.arange(20) / 100, (5, 1))
+    flawed = perfect.copy()
+    flawed[0, np.flatnonzero((judge.folds[0] == 0) & (labels == 1))[0]] = -1
+    assert 0.5 < judge.auc(flawed).low <= judge.auc(perfect).low < 0.85
+
+
+def test_a_dozen_cases_cannot_show_non_inferiority_by_never_meeting_a_hard_one():
+    labels = (ROWS < 12).astype(int)
+    judge = FoldJudge(labels, ROWS, np.array([deal(ROWS, 5, (seed,), labels) for seed in range(5)]))
+    first, second = (np.tile(gap * labels + rng.normal(size=400), (5, 1)) for gap in (4, 5))
+    assert verdict(judge.auc_difference(first, second), 0.02) == "inconclusive"
 
 
 @pytest.mark.parametrize(

@@ -16,8 +16,14 @@ VIOLIN_GRID = np.linspace(-3.5, 5.5, 181)
 MOST_POINTS = 2000
 
 
+def amounts(results: Results) -> dict[str, int]:
+    """The columns that hold amounts, not levels, by name."""
+    names = set(results.table("preprocess", "by_class.csv").dropna(subset="median").column)
+    return {column.name: index for index, column in enumerate(results.data.columns) if column.name in names}
+
+
 def preprocess(results: Results) -> Iterator[Picture]:
-    numeric = [index for index, column in enumerate(results.data.columns) if not column.levels]
+    numeric = list(amounts(results).values())
     caption = "Violin plots of the numeric features, with one class above each line and the other below."
     yield from paged("violins", caption, numeric, partial(violins, results))
     table = results.table("preprocess", "by_class.csv")
@@ -74,8 +80,7 @@ def shares(results: Results, label: str, figure: Figure, pairs: Sequence[tuple[s
 
 def scatters(results: Results) -> Iterator[Picture]:
     """For WDBC, its means, errors and worst values; otherwise the numeric features that differ most between classes."""
-    data = results.data
-    numeric = {column.name: index for index, column in enumerate(data.columns) if not column.levels}
+    data, numeric = results.data, amounts(results)
     if data.layout.is_wdbc:
         groups = {
             f"scatter_{statistic}": [index for name, index in numeric.items() if name.endswith(f"_{statistic}")]
@@ -84,7 +89,8 @@ def scatters(results: Results) -> Iterator[Picture]:
     else:
         z = np.nan_to_num((data.values - np.nanmean(data.values, axis=0)) / (np.nanstd(data.values, axis=0) + 1e-300))
         contrast = np.abs(data.labels @ z)
-        groups = {"scatter": sorted(numeric.values(), key=lambda index: -contrast[index])}
+        varied = [index for index in numeric.values() if len(np.unique(data.values[:MOST_POINTS, index])) > 10]
+        groups = {"scatter": sorted(varied, key=lambda index: -contrast[index])}
     for name, columns in groups.items():
         if len(columns) > 1:
             caption = f"Features against {data.columns[columns[0]].name}, by class, each in its own units."

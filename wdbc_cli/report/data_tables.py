@@ -70,7 +70,7 @@ def by_class(results: Results) -> Table:
 def tuning(results: Results) -> Table:
     table = results.table("tune", "results.csv")
     rows = [
-        [r.activation, str(r.layers), str(r.width), amount(r.l2), amount(r.rate), str(r.epochs), decimal(r.mse)]
+        [r.activation, str(r.layers), str(r.width), amount(r.l2), amount(r.rate), str(r.epochs), words.fine(r.mse)]
         for r in table.head(SHOWN_CANDIDATES).itertuples()
     ]
     title = f"The best {len(rows)} of {counted(len(table), 'candidate')} for the expander"

@@ -29,7 +29,7 @@ def tune(results: Results) -> Iterator[Picture]:
 
 def depth_by_width(table: pd.DataFrame, figure: Figure) -> None:
     axes, best = figure.subplots(), table.groupby(["layers", "width"]).mse.min().unstack()
-    image = style.heat_map(axes, best, ".3f" if best.shape[1] <= 10 else "", "cividis")
+    image = style.heat_map(axes, best, ".4f" if best.shape[1] <= 8 else "", "cividis")
     axes.set(xlabel="Units in each hidden layer", ylabel="Hidden layers")
     figure.colorbar(image, label=SEARCH_SCORE)
 

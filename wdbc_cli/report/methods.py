@@ -47,8 +47,7 @@ def models(results: Results) -> str:
         chosen = f"chosen from {candidates} by a {tune['search']} search on all rows, without the labels"
     inputs = "logged where positive and whitened" if expander["inputs"] == "whitened" else "standardised"
     routes = "; ".join(
-        f"{name} ({words.ROUTES[name][0].lower()}{words.ROUTES[name][1:]})"
-        for name in results.metrics("classify")["routes"]
+        f"{name} ({words.uncapitalised(words.ROUTES[name])})" for name in results.metrics("classify")["routes"]
     )
     return (
         f"A feed-forward network ({expander['network']}, {expander['epochs']} epochs), {chosen}, predicted the costly "
@@ -65,9 +64,9 @@ def inference(results: Results) -> str:
     return (
         "The operating threshold was the order statistic of the cases' inner out-of-fold scores that gives "
         f"{percent(metrics['target']['sensitivity'])} sensitivity{confidence}. {words.FOLD_INTERVALS}, "
-        "on the logit scale for bounded scores; those of proportions are never narrower than the exact binomial interval. "
-        "A method was non-inferior to the full panel if the lower bound of the paired difference in AUC was above "
-        f"−{metrics['margin']:g}. No adjustment was made for the number of comparisons."
+        "in Korn and Graubard's form for bounded scores, and never narrower than the exact binomial or DeLong's. "
+        "A method was non-inferior to the full panel if the lower bound of the paired difference in AUC "
+        f"was above −{metrics['margin']:g}. No adjustment was made for the number of comparisons."
     )
 
 
@@ -102,7 +101,7 @@ def provenance(results: Results) -> Table:
         ],
         *map(list, results.record("classify")["versions"].items()),
     ]
-    return Table("provenance", "Provenance", ["What", "Value"], rows, text_columns=2)
+    return Table("provenance", "Data and versions", ["What", "Value"], rows, text_columns=2)
 
 
 def parameters(results: Results) -> Table:

@@ -51,9 +51,6 @@ def frontier(results: Results, figure: Figure) -> None:
         metrics["full"]["scores"]["auc"]["value"], color=style.BLACK, linestyle="-.", linewidth=0.8, label="Full panel"
     )
     axes.set(xlabel=COST, ylabel="AUC")
-    if table.cost.max() > 30 * table.cost.min() > 0:
-        axes.set(xscale="log", xlabel=f"{COST}, on a log scale")
-        axes.xaxis.set_major_formatter(style.PLAIN)
     style.legend(figure, axes, 3)
 
 

@@ -87,9 +87,10 @@ def roc(results: Results, figure: Figure) -> None:
 
 def confusion(results: Results, figure: Figure) -> None:
     matrices, rows = results.metrics("classify")["confusion"], -(-len(results.routes) // 3)
+    grid = figure.add_gridspec(rows, 3, hspace=0.12)
     truth = [style.short(name, 18) for name in reversed(results.classes)]
     for place, name in enumerate(results.routes):
-        axes, counts = figure.add_subplot(rows, 3, place + 1), list(matrices[name]["at_threshold"].values())
+        axes, counts = figure.add_subplot(grid[place]), list(matrices[name]["at_threshold"].values())
         table = pd.DataFrame([counts[:2], counts[2:]], truth, ["positive", "negative"])
         style.heat_map(axes, table, ",.1f", "Blues", (0, max(counts)))
         axes.set_title(name)

@@ -32,10 +32,11 @@ def legend(results: Results) -> Table:
     metrics = results.metrics("classify")
     chosen, folds = metrics["chosen_in_folds"], sum(metrics["chosen_in_folds"].values())
     rows = [
-        [name, words.ROUTES[name], "" if name in ("selected", "full") else f"{chosen.get(name, 0)} of {folds}"]
+        [name, words.ROUTES[name], "" if name in ("selected", "full") else f"{chosen.get(name, 0)} of {folds} folds"]
         for name in results.routes
     ]
-    return Table("routes", "The routes", ["Route", "Method", "Folds that chose it"], rows, text_columns=2)
+    note = f"full was a network in {metrics['full_as_network']} of {folds} folds."
+    return Table("routes", "The routes", ["Route", "Method", "Chosen"], rows, note, text_columns=2)
 
 
 def at_threshold(results: Results) -> Table:
@@ -48,7 +49,7 @@ def at_threshold(results: Results) -> Table:
         for name, scores in results.routes.items()
     ]
     aim = percent(results.metrics("classify")["target"]["sensitivity"])
-    note = f"selected is the cheap route that each fold chose. {FOLD_INTERVALS}, on the logit scale."
+    note = f"selected is the cheap route that each fold chose. {FOLD_INTERVALS}, in Korn and Graubard's bounded form."
     header = ["Route", "AUC", "Sensitivity", "Specificity"]
     return Table("scores_at_threshold", f"Scores at a threshold aimed at {aim} sensitivity", header, rows, note)
 
@@ -82,7 +83,7 @@ def differences(results: Results, reference: str) -> Table:
 
 def two_by_two(results: Results) -> Table:
     confusion, (negative, positive) = results.metrics("classify")["confusion"], results.classes
-    rows = [[name, *map(patients, confusion[name]["at_threshold"].values())] for name in results.routes]
+    rows = [[name, *map("{:,.1f}".format, confusion[name]["at_threshold"].values())] for name in results.routes]
     header = ["Route", f"{positive}, found", f"{positive}, missed", f"{negative}, flagged", f"{negative}, cleared"]
     return Table(
         "two_by_two", "The 2×2 table at the operating threshold", header, rows, "Patients; the mean of the repeats."

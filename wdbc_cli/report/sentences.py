@@ -19,6 +19,8 @@ def answer(results: Results) -> list[str]:
         *reflex_policy(results),
         *route_gains(results),
         *gap_warning(results),
+        *mixed_patients(results.data),
+        *mixed_aims(results),
     ]
 
 
@@ -51,6 +53,23 @@ def gap_warning(results: Results) -> list[str]:
     ]
 
 
+def mixed_patients(data: Dataset) -> list[str]:
+    count = len(set(data.patients[data.labels == 1]) & set(data.patients[data.labels == 0]))
+    said = f"Patients with rows in both classes ({count:,} of them) count in each by their share of its rows."
+    return [said] if count else []
+
+
+def mixed_aims(results: Results) -> list[str]:
+    """Stages that were run by hand may have been given different flags."""
+    ours, theirs = (results.record(stage)["settings"] for stage in ("classify", "panel"))
+    return [
+        f"Caution: {key} was {ours[key]} for the cheap panel, but {theirs[key]} for the other panels and the reflex "
+        "policy. Set it in params.yaml and use wdbc run to make them agree."
+        for key in ours
+        if key.startswith("evaluation.") and ours[key] != theirs[key]
+    ]
+
+
 def cheap_verdict(results: Results) -> list[str]:
     metrics, measurements = results.metrics("classify"), results.data.measurements
     cheap = [each for each in measurements if each.columns[0] in results.data.cheap]
@@ -67,15 +86,15 @@ def cheap_verdict(results: Results) -> list[str]:
     if full["low"] <= 0.5:
         lead = f"Even {everything} cannot be told from chance, so matching them says little of {panel}."
     said = (
-        f"{lead} Its AUC is {interval(selected)}, against {interval(full)} for the full panel. The difference is "
+        f"Its AUC is {interval(selected)}, against {interval(full)} for the full panel. The difference is "
         f"{interval(against['auc'], signed)} and the margin is {margin:g}{placeholder}, so the verdict is "
         f"{against['verdict']}."
     )
     if against["verdict"] != "inferior" and against["auc"]["high"] < 0:
         said += " The interval leaves out zero, so some AUC is lost; the margin decides whether that matters."
-    if full["value"] < metrics["routes"]["cheap"]["auc"]["value"]:
-        said += " The full panel scores below the cheap one: its extra columns add more noise than signal here."
-    return [said]
+    if full["value"] < max(metrics["routes"]["cheap"]["auc"]["value"], selected["value"]):
+        said += " The full panel scores below the cheap one: from this many patients, no use was found for the rest."
+    return [lead, said]
 
 
 def found(counts: dict[str, float], classes: tuple[str, str]) -> str:
@@ -139,7 +158,7 @@ def reflex_policy(results: Results) -> list[str]:
         f"in place of {price(full_cost)}. It {found(reflex['confusion'], results.classes)}; "
         f"{patients(reflex['missed_without_referral'])} of the misses are never referred. {reflex_aims(reflex)}"
     )
-    if reflex["mean_cost"] >= SAVES_NOTHING * full_cost:
+    if reflex["mean_cost"] >= SAVES_NOTHING * full_cost > 0:
         said += " From this start, the aims cannot be met at a saving worth having."
     return [said]
 
@@ -157,7 +176,8 @@ def reflex_aims(reflex: dict[str, Any]) -> str:
 def route_gains(results: Results) -> list[str]:
     metrics = results.metrics("classify")
     tried = [name for name in metrics["routes"] if name not in ("cheap", "full")]
-    said = f"The recommended way to use the cheap panel is the route {metrics['recommended']}."
+    route = metrics["recommended"]
+    said = f'For the cheap panel, the recommended route is "{route}": {words.uncapitalised(words.ROUTES[route])}.'
     if tried:
         gain = metrics["vs_cheap"]["selected"]["auc"]
         effect = direction(gain, "a clear gain", "a clear loss", "which is not a clear gain")
@@ -170,6 +190,8 @@ def route_gains(results: Results) -> list[str]:
 
 def expansion(results: Results) -> list[str]:
     metrics = results.metrics("compare-ols")
+    if metrics["difference"]["mse"]["value"] is None:
+        return ["The costly columns have too few known values to score their prediction."]
     stands = direction(metrics["difference"]["mse"], "does worse than", "does better than", "cannot be told from")
     ffnn, ols = (decimal(metrics[name]["mse"]["value"]) for name in ("ffnn", "ols"))
     return [
@@ -181,6 +203,6 @@ def expansion(results: Results) -> list[str]:
 def benchmark(results: Results) -> list[str]:
     metrics = results.metrics("benchmark")
     tied = [words.MODELS[model] for model in metrics["tied_with_best"]]
-    said = f"{words.MODELS[metrics['best']]} has the highest AUC, which being first among several flatters."
+    said = f"{words.MODELS[metrics['best']]} has the highest AUC, though the best of several is a little flattered."
     others = f"These cannot be told from it: {'; '.join(tied)}." if tied else "Each other model is clearly below it."
     return [f"{said} {others}"] if metrics["vs_best"] else []

@@ -14,12 +14,12 @@ FOLD_INTERVALS = "Intervals are 95%, by the corrected resampled t of Nadeau and 
 ROUTES = {
     "cheap": "Logistic regression on the cheap columns",
     "label_only": "A network on the cheap columns, trained on the label alone",
-    "joint": "The same network, trained on the costly columns and the label together",
+    "joint": "A network on the cheap columns, trained on the costly columns and the label together",
     "expanded": "A softmax layer on the cheap columns and the predicted costly ones",
-    "weighted": "As expanded, with an expander that favours the columns that matter to the diagnosis",
+    "weighted": "A softmax layer after an expander that favours the columns that matter to the diagnosis",
     "expanded_ffnn": "A network classifier on the cheap columns and the predicted costly ones",
     "selected": "Whichever of the routes above each fold chose from its own training rows",
-    "full": "Logistic regression on all the columns",
+    "full": "Logistic regression on all the columns, or a network in a fold that clearly preferred one",
 }
 MODELS = {
     "gru_svm": "GRU-SVM",
@@ -43,7 +43,7 @@ def _style(spec: str) -> Style:
 
 
 decimal, percent, signed, signed_percent = _style("z.3f"), _style(".1%"), _style("+z.3f"), _style("+z.1%")
-hundredths, price = _style("z.2f"), _style(",.10g")
+hundredths, fine, price = _style("z.2f"), _style("z.4f"), _style(",.10g")
 
 
 def amount(value: float | None) -> str:
@@ -61,6 +61,10 @@ def interval(estimate: Interval, style: Style = decimal) -> str:
         return NOTHING
     value, low, high = (style(estimate[part]) for part in ("value", "low", "high"))
     return f"{value} ({low}{' to ' if low[0] in '+−' else '–'}{high})"
+
+
+def uncapitalised(text: str) -> str:
+    return text[0].lower() + text[1:]
 
 
 def names(items: Iterable[str]) -> str:

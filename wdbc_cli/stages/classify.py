@@ -20,16 +20,16 @@ from wdbc_cli.study import curves
 from wdbc_cli.study.encoding import Encoder
 from wdbc_cli.study.folds import Split
 from wdbc_cli.study.policy import Policy
-from wdbc_cli.study.routes import Fitted, Routes
+from wdbc_cli.study.routes import Fitted, Routes, fit_logistic_route
 from wdbc_cli.study.scorer import Scorer
 from wdbc_cli.study.scores import FoldJudge
 from wdbc_cli.study.selection import Predictions, choose_routes, inner_auc, predictions, threshold_of
 from wdbc_cli.tables.dataset import Dataset
 
 
-def load_selected(context: Context) -> tuple[Fitted, ...]:
-    """The cheap route that each split chose."""
-    return context.load("classify", "selected.npz", Fitted, Scorer, Encoder, Ensemble, Dense)
+def load_route(context: Context, name: str) -> tuple[Fitted, ...]:
+    """`selected` or `full`, in each split."""
+    return context.load("classify", f"{name}.npz", Fitted, Scorer, Encoder, Ensemble, Dense)
 
 
 def run(context: Context) -> dict[str, Any]:
@@ -52,10 +52,12 @@ def run(context: Context) -> dict[str, Any]:
     threshold = threshold_of(data, splits[-1], selected[-1], aim)
 
     Model.of(chosen[-1], data, Policy.single(threshold), selected[-1].scorer).save(context.folder / "model.npz")
-    context.save("selected.npz", tuple(replace(each, scan={}) for each in selected))
+    for name, route in (("selected", selected), ("full", routes["full"])):
+        context.save(f"{name}.npz", tuple(replace(each, scan={}) for each in route))
     context.write_table("predictions.csv", prediction_table(data, judge, made))
-    logistic = [row for name in ("cheap", "full") for row in coefficient_rows(name, data, routes[name][-1].scorer)]
-    context.write_table("coefficients.csv", logistic)
+    columns = {"cheap": data.cheap, "full": data.every}
+    logistic = {name: fit_logistic_route(data, splits[-1], own).scorer for name, own in columns.items()}
+    context.write_table("coefficients.csv", coefficient_rows(data, logistic))
     if "expanded_ffnn" in routes:
         context.write_table("scan.csv", scan_rows(data, splits, routes["expanded_ffnn"]))
     write_curves(context, judge, made)
@@ -66,6 +68,7 @@ def run(context: Context) -> dict[str, Any]:
         "recommended": chosen[-1],
         "selected": scores["selected"],
         "chosen_in_folds": Counter(chosen[:-1]),
+        "full_as_network": sum(not each.scorer.is_linear for each in routes["full"][:-1]),
         "threshold": expit(threshold),
         "target": {
             "sensitivity": aim.sensitivity,

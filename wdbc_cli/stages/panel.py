@@ -9,7 +9,7 @@ import numpy as np
 from scipy.special import expit
 
 from wdbc_cli.model import Model
-from wdbc_cli.stages.classify import load_selected
+from wdbc_cli.stages.classify import load_route
 from wdbc_cli.stages.context import Context
 from wdbc_cli.stages.scoring import aim_of, both_scores, coefficient_rows, comparison, flat, judge_of, scores
 from wdbc_cli.study import triage
@@ -34,7 +34,9 @@ def run(context: Context) -> dict[str, Any]:
     cheap, full = cheap_panel(data), full_panel(data)
     first = cheap if params.first in (["cheap"], ["auto"]) else panel_named(data, params.first, "panel.first")
     splits = nested_splits(data, context.folds, params.folds, seed)
-    searched = search_panels(data, splits, params, [cheap, first, full], context.scale, seed)
+    searched = search_panels(data, splits, params, [cheap, first], context.scale, seed)
+    for each, control in zip(searched, load_route(context, "full"), strict=True):
+        each.fitted[full] = control  # Every verdict is against the same control as in `classify`
     study = PanelStudy(context, splits, searched)
     choices = frontier_choices(data, searched, params.budget)
     frontier = [study.point(chosen) for chosen in choices]
@@ -43,7 +45,7 @@ def run(context: Context) -> dict[str, Any]:
     context.write_table("choices.csv", [row for chosen in choices for row in study.choice_rows(chosen)])
     panels = {" + ".join(names_of(data, chosen[-1])): searched[-1].fitted[chosen[-1]].scorer for chosen in choices}
     context.write_table(
-        "coefficients.csv", [row for name, each in panels.items() for row in coefficient_rows(name, data, each)]
+        "coefficients.csv", coefficient_rows(data, {n: each for n, each in panels.items() if each.is_linear})
     )
     good = (p for p in frontier if p["verdict"] == "non-inferior" and p["cost"] < cost_of(data, full))
     return {
@@ -118,7 +120,11 @@ class PanelStudy:
         asked = self.context.params.panel.first
         if asked == ["auto"]:
             return [{panel: each.fitted[panel] for panel in each.frontier} for each in self.searched]
-        route = load_selected(self.context) if asked == ["cheap"] else [each.fitted[first] for each in self.searched]
+        route = (
+            load_route(self.context, "selected")
+            if asked == ["cheap"]
+            else [each.fitted[first] for each in self.searched]
+        )
         return [{first: fitted} for fitted in route]
 
     def reflex(self, first: Panel) -> dict[str, Any]:
@@ -141,7 +147,8 @@ class PanelStudy:
         )
         scored, ill = scores(judge, got.logits, got.calls), judge.labels == 1
         lost = judge.difference(~got.calls, ~self.full.calls, ~ill)
-        referred, mean_cost = judge.share(got.referred, everyone), judge.mean(got.costs)
+        referred = judge.share(got.referred, everyone)
+        mean_cost = judge.bounded_mean(got.costs, got.costs.min(), cost_of(data, full_panel(data)))
         return {
             "first": names_of(data, final.panel),
             "chosen": self.context.params.panel.first == ["auto"],

@@ -30,7 +30,7 @@ def predict_file(
 
     calls = predictions.call.value_counts(sort=False).rename({NO_CALL: "with no call"})
     counts = ", ".join(f"{count:,} {call}" for call, count in calls.items() if count)
-    say(f"Data: {file.name}. Model: {model.name}, from {model_file}. Positive is {model.layout.positive_name}.")
+    say(f"Data: {file.name}. Model: {model_file} ({model.name}). Positive is {model.layout.positive_name}.")
     say(f"Rows: {counts or 'none'}; {(predictions['flags'] != '').sum():,} flagged.")
     for note in cohort.notes:
         say(note)

@@ -1,15 +1,16 @@
 """Read and check the table, and draw the folds that every later stage shares."""
 
 from collections.abc import Iterator
+from itertools import product
 from typing import Any
 
 import numpy as np
 
 from wdbc_cli.stages.context import Context, dataset_table
-from wdbc_cli.study.encoding import feature_names, indicators
+from wdbc_cli.study.encoding import feature_names
 from wdbc_cli.study.folds import assign_folds, patient_weights
 from wdbc_cli.study.gaps import auc_of_gaps
-from wdbc_cli.tables.dataset import Dataset
+from wdbc_cli.tables.dataset import Column, Dataset
 from wdbc_cli.tables.load import load_dataset
 
 
@@ -44,20 +45,27 @@ def run(context: Context) -> dict[str, Any]:
 
 
 def by_class(data: Dataset) -> Iterator[dict[str, Any]]:
-    """For each class: quartiles of a numeric column or the count of a level, and the missing cells."""
-    for index, column in enumerate(data.columns):
-        features = indicators(data.values[:, [index]], np.array([len(column.levels)]))
-        for name, values in zip(feature_names([column]), features.T, strict=True):
-            for label in (1, 0):
-                own = values[data.labels == label]
-                known = own[~np.isnan(own)]
-                quartiles = np.quantile(known, [0.25, 0.5, 0.75]) if len(known) and not column.levels else [np.nan] * 3
-                yield {
-                    "feature": name,
-                    "column": column.name,
-                    "label": label,
-                    "rows": len(own),
-                    "missing": len(own) - len(known),
-                    "count": known.sum() if column.levels else np.nan,
-                    **dict(zip(("q1", "median", "q3"), quartiles, strict=True)),
-                }
+    """For each class: quartiles of an amount or the count of a level, and the missing cells."""
+    for column, values in zip(data.columns, data.values.T, strict=True):
+        levels = levels_of(column, values)
+        for (feature, level), label in product(levels.items() or [(column.name, None)], (1, 0)):
+            own = values[data.labels == label]
+            known = own[~np.isnan(own)]
+            quartiles = np.quantile(known, [0.25, 0.5, 0.75]) if len(known) and not levels else [np.nan] * 3
+            yield {
+                "feature": feature,
+                "column": column.name,
+                "label": label,
+                "rows": len(own),
+                "missing": len(own) - len(known),
+                "count": (known == level).sum() if levels else np.nan,
+                **dict(zip(("q1", "median", "q3"), quartiles, strict=True)),
+            }
+
+
+def levels_of(column: Column, values: np.ndarray) -> dict[str, float]:
+    """The values to count, by name. A number that takes only two, such as sex, has no useful quartiles."""
+    if column.levels:
+        return {name: level for level, name in enumerate(feature_names([column]))}
+    seen = np.unique(values[~np.isnan(values)])
+    return {f"{column.name} = {seen[-1]:g}": seen[-1]} if 0 < len(seen) <= 2 else {}

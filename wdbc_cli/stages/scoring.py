@@ -1,6 +1,6 @@
 """The shapes in which the stages write scores."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from typing import Any
 
@@ -54,11 +54,12 @@ def flat(estimates: dict[str, Any], prefix: str = "") -> dict[str, float]:
     }
 
 
-def coefficient_rows(model: str, data: Dataset, scorer: Scorer) -> Iterator[dict[str, Any]]:
-    """A logistic model in the columns' own units."""
-    slopes, intercept = scorer.coefficients()
-    names = feature_names([data.columns[column] for column in scorer.encoder.columns])
-    yield {"model": model, "term": "intercept", "coefficient": intercept}
-    for name, slope, sd, fill in zip(names, slopes, scorer.encoder.sd, scorer.encoder.fill, strict=True):
-        per_sd = np.exp(slope * sd) if np.isfinite(sd) else 1.0
-        yield {"model": model, "term": name, "coefficient": slope, "odds_ratio_per_sd": per_sd, "if_missing": fill}
+def coefficient_rows(data: Dataset, models: Mapping[str, Scorer]) -> Iterator[dict[str, Any]]:
+    """Logistic models, in the columns' own units."""
+    for model, scorer in models.items():
+        (slopes, intercept), encoder = scorer.coefficients(), scorer.encoder
+        names = feature_names([data.columns[column] for column in encoder.columns])
+        yield {"model": model, "term": "intercept", "coefficient": intercept}
+        for name, slope, sd, fill in zip(names, slopes, encoder.sd, encoder.fill, strict=True):
+            per_sd = np.exp(slope * sd) if np.isfinite(sd) else 1.0
+            yield {"model": model, "term": name, "coefficient": slope, "odds_ratio_per_sd": per_sd, "if_missing": fill}

@@ -6,9 +6,9 @@ Each function takes one set of predictions. Callers average over folds or repeat
 from dataclasses import asdict, dataclass
 
 import numpy as np
-from scipy.special import expit, ndtri
+from scipy.special import expit
 
-from wdbc_cli.study.intervals import TAIL, Estimate, exact_binomial
+from wdbc_cli.study.intervals import Estimate, Z, exact_binomial
 from wdbc_cli.study.logistic import fit_logistic, with_intercept
 
 FALSE_POSITIVE_RATES = np.linspace(0, 1, 201)
@@ -59,8 +59,7 @@ class Calibration:
 def calibration(repeats: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> Calibration:
     """Wald intervals, from the means of the repeats' estimates and standard errors."""
     means = np.mean([recalibrate(logits, labels, weights) for logits in repeats], axis=0)
-    z = float(ndtri(1 - TAIL))
-    return Calibration(*(Estimate(value, value - z * error, value + z * error) for value, error in means.tolist()))
+    return Calibration(*(Estimate(value, value - Z * error, value + Z * error) for value, error in means.tolist()))
 
 
 def recalibrate(logits: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> list[tuple[float, float]]:

@@ -1,12 +1,14 @@
 """95% intervals, and the verdict on a difference."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import sqrt
 
 import numpy as np
-from scipy.special import betaincinv, expit, logit, stdtrit
+from scipy.special import betaincinv, ndtri, stdtrit
 
 TAIL = 0.025
+Z = float(ndtri(1 - TAIL))
+MANY = 1e9
 
 
 @dataclass(frozen=True)
@@ -14,9 +16,6 @@ class Estimate:
     value: float
     low: float
     high: float
-
-    def covering(self, other: "Estimate") -> "Estimate":
-        return Estimate(self.value, min(self.low, other.low), max(self.high, other.high))
 
 
 def half_width(per_fold: np.ndarray, folds: int) -> float:
@@ -37,14 +36,6 @@ def resampled_t(per_fold: np.ndarray, folds: int) -> Estimate:
     return Estimate(mean, mean - half, mean + half)
 
 
-def on_logit_scale(value: float, half: float) -> Estimate:
-    """Carry a half-width to the logit scale by the delta method, so that the interval stays within 0 and 1."""
-    if not 0 < value < 1:
-        return Estimate(value, value, value)
-    reach = half / (value * (1 - value))
-    return Estimate(value, float(expit(logit(value) - reach)), float(expit(logit(value) + reach)))
-
-
 def exact_binomial(hits: float, trials: float) -> Estimate:
     """Clopper and Pearson's interval."""
     if trials == 0:
@@ -55,10 +46,13 @@ def exact_binomial(hits: float, trials: float) -> Estimate:
     return Estimate(float(hits / trials), float(low), float(high))
 
 
-def auc_interval(value: float, half: float, pairs: float) -> Estimate:
-    """On the logit scale. Scores with no spread at all get the binomial interval instead: the smaller class gives
-    that many independent `pairs` of a case and a non-case, each ranked rightly with probability AUC."""
-    return on_logit_scale(value, half) if half > 1e-9 else exact_binomial(value * pairs, pairs)
+def bounded(value: float, half: float, most_trials: float = MANY, fewest_trials: float = 1e-3) -> Estimate:
+    """For a score between 0 and 1, by Korn and Graubard's method: the exact binomial interval for the number of trials
+    that would give this half-width. It is close to an interval on the logit scale, but steadier near 0 and 1,
+    and `most_trials` keeps a score that never varies from getting no width."""
+    trials = value * (1 - value) * (Z / half) ** 2 if half > 1e-9 else most_trials
+    trials = min(max(trials, fewest_trials), most_trials)
+    return replace(exact_binomial(value * trials, trials), value=value)
 
 
 def verdict(difference: Estimate, margin: float) -> str:

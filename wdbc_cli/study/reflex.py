@@ -4,7 +4,7 @@ import numpy as np
 
 from wdbc_cli.study.folds import patient_weights
 from wdbc_cli.study.policy import Policy
-from wdbc_cli.study.thresholds import Aim
+from wdbc_cli.study.thresholds import SLACK, Aim
 
 CUT_OFFS = 100  # Quantiles of the first score that are tried as the edges of the grey zone
 
@@ -16,7 +16,7 @@ class Policies:
         weights, ill = patient_weights(patients), labels == 1
         self.threshold = aim.threshold(full, labels, patients)
         inside = np.append(
-            np.quantile(first, np.arange(1, CUT_OFFS) / CUT_OFFS), aim.threshold(first, labels, patients)
+            np.quantile(first, np.arange(1, CUT_OFFS) / CUT_OFFS) - SLACK, aim.threshold(first, labels, patients)
         )
         self.edges = np.concatenate([[-np.inf], np.unique(inside), [np.inf]])
         band = np.searchsorted(self.edges, first, side="right")
@@ -33,8 +33,12 @@ class Policies:
         self.specificity = (below(~ill)[:, None] + between(~ill & ~yes)) / (weights @ ~ill)
         self.referred = between(np.ones_like(ill)) / weights.sum()
         self.full_specificity = self.specificity[0, -1]  # The widest zone refers everyone
-        allowed = aim.allowed_misses(len(np.unique(patients[ill])))
-        self.sensitive = np.triu(missed <= max(allowed, missed[0, -1]) + 1e-9)
+        cases = len(np.unique(patients[ill]))
+        allowed = aim.allowed_misses(cases) / cases * (weights @ ill)  # Less if patients have rows in both classes
+        # The full panel alone, and the first alone, each meet the aim by their own thresholds.
+        alone = np.searchsorted(self.edges, inside[-1])
+        self.sensitive = np.triu(missed <= allowed + 1e-9)
+        self.sensitive[0, -1] = self.sensitive[alone, alone] = True
         self.missed = missed
 
     def pick(self, eligible: np.ndarray, *keys: np.ndarray) -> tuple[Policy, float]:

@@ -14,7 +14,7 @@ from wdbc_cli.nn.losses import CrossEntropy, Joint
 from wdbc_cli.nn.network import Ensemble
 from wdbc_cli.params import ClassifyParams, JointParams
 from wdbc_cli.study.crossfit import CrossFitted, Design, Problem, cross_fit
-from wdbc_cli.study.encoding import encoder_for
+from wdbc_cli.study.encoding import Encoder, encoder_for
 from wdbc_cli.study.expansion import Expander, Expansion, expand, expansion_problem
 from wdbc_cli.study.folds import Split, patient_weights
 from wdbc_cli.study.logistic import log_loss, tuned_logistic
@@ -46,6 +46,15 @@ def logistic_route(name: str, data: Dataset, splits: Sequence[Split], columns: S
     return workers.run(name, [partial(fit_logistic_route, data, split, columns) for split in splits])
 
 
+def clearly_better(data: Dataset, split: Split, first: Fitted, second: Fitted) -> bool:
+    """Whether its inner log loss is lower by more than two standard errors, over patients."""
+    labels, patient = data.labels[split.train], np.unique(data.patients[split.train], return_inverse=True)[1]
+    gains = np.bincount(
+        patient, (log_loss(second.inner, labels) - log_loss(first.inner, labels)) * patient_weights(patient)
+    )
+    return bool(gains.mean() > 2 * gains.std(ddof=1) / np.sqrt(len(gains)))
+
+
 @dataclass(frozen=True, eq=False)
 class Routes:
     """Learns any route on the splits of these nested expansions."""
@@ -63,8 +72,10 @@ class Routes:
 
     def fit(self, route: str) -> list[Fitted]:
         data, softmax, ffnn = self.data, self.params.softmax, self.params.ffnn
-        if route in ("cheap", "full"):
-            return logistic_route(route, data, self.splits, data.cheap if route == "cheap" else data.every)
+        if route == "cheap":
+            return logistic_route(route, data, self.splits, data.cheap)
+        if route == "full":
+            return self.full()
         if route in ("joint", "label_only"):
             return self.direct(route, self.params.joint)
         expansions = self.expansions
@@ -74,6 +85,24 @@ class Routes:
             shapes = [(width,) * depth for depth, width in product(ffnn.layers, ffnn.widths)]
             return self.on_expansions(route, expansions, shapes, ffnn.l2, ffnn.rate, ffnn.epochs)
         return self.on_expansions(route, expansions, [()], softmax.l2, softmax.rate, softmax.epochs)
+
+    def full(self) -> list[Fitted]:
+        """Logistic regression, or a network where the training rows clearly prefer one. The cheap routes can bend, so
+        a control that could not would flatter them on a table whose risk is not linear."""
+        data, params = self.data, self.params.joint
+        encoders = [encoder_for(data, split.train, data.every) for split in self.splits]
+        labels = data.labels[:, None].astype(np.float32)
+        problems = [
+            Problem(s, encode(data.values).astype(np.float32), labels)
+            for s, encode in zip(self.splits, encoders, strict=True)
+        ]
+        networks = self.to_label("full, as a network", encoders, problems, params.model_copy(update={"seeds": 1}))
+        return [
+            network if clearly_better(data, split, network, linear) else linear
+            for split, network, linear in zip(
+                self.splits, networks, logistic_route("full", data, self.splits, data.every), strict=True
+            )
+        ]
 
     def on_expansions(
         self,
@@ -96,8 +125,6 @@ class Routes:
 
     def direct(self, route: str, params: JointParams) -> list[Fitted]:
         """One network from the cheap columns to the label. For `joint` it must predict the costly columns too."""
-        recipe = self.scale.recipe(Recipe(params.epochs, Joint(), schedule="cosine"))
-        designs = [Design(tuple(params.hidden), l2, params.rate, recipe) for l2 in params.l2]
         problems = []
         for split in self.splits:
             problem = expansion_problem(self.data, split, self.expander.whiten)[1]
@@ -107,12 +134,21 @@ class Routes:
             shares = np.append(np.full(costly.shape[1], params.costly_weight / max(1, costly.shape[1])), 1)
             weights = np.tile(shares * len(shares), (len(split.in_training()), 1))
             problems.append(replace(problem, targets=targets, output_weights=weights))
-        label = np.eye(problems[0].targets.shape[1])[-1]
+        return self.to_label(route, [each.encoder for each in self.expansions], problems, params)
+
+    def to_label(
+        self, route: str, encoders: list[Encoder], problems: list[Problem], params: JointParams
+    ) -> list[Fitted]:
+        """Networks whose last output is the label's logit."""
+        recipe = self.scale.recipe(Recipe(params.epochs, Joint(), schedule="cosine"))
+        designs = [Design(tuple(params.hidden), l2, params.rate, recipe) for l2 in params.l2]
+        label, fitted = (
+            np.eye(problems[0].targets.shape[1])[-1],
+            cross_fit(route, problems, designs, params.seeds, self.seed),
+        )
         return [
-            self.best(route, designs, tried, label, partial(Scorer, each.encoder))
-            for each, tried in zip(
-                self.expansions, cross_fit(route, problems, designs, params.seeds, self.seed), strict=True
-            )
+            self.best(route, designs, tried, label, partial(Scorer, encoder))
+            for encoder, tried in zip(encoders, fitted, strict=True)
         ]
 
     def best(

@@ -19,6 +19,10 @@ class Scorer:
         x = self.encoder(values)
         return self.head(x if self.expander is None else np.hstack([x, self.expander(x)]))[:, 0]
 
+    @property
+    def is_linear(self) -> bool:
+        return self.expander is None and len(self.head.layers) == 1
+
     def coefficients(self) -> tuple[np.ndarray, float]:
         """Of a logistic model, in the features' own units, and its intercept."""
         slopes = self.head.weights[0, :-1] / self.encoder.sd

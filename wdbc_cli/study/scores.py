@@ -1,22 +1,13 @@
 """Scoring predictions, with intervals. A patient counts once, however many rows they have."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import astuple, dataclass, replace
 from functools import cached_property
 
 import numpy as np
-from scipy.special import ndtri
 
 from wdbc_cli.study.folds import Split, patient_weights
-from wdbc_cli.study.intervals import (
-    TAIL,
-    Estimate,
-    auc_interval,
-    exact_binomial,
-    half_width,
-    on_logit_scale,
-    resampled_t,
-)
+from wdbc_cli.study.intervals import MANY, Estimate, Z, bounded, exact_binomial, half_width, resampled_t
 
 
 def placements(scores: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -70,19 +61,35 @@ class Judge:
     def class_sizes(self) -> np.ndarray:
         return np.bincount(self.labels, self.weights, minlength=2)
 
+    def patients_among(self, among: np.ndarray, table: np.ndarray) -> np.ndarray:
+        """Weights for the cells of `table` that add up to the number of patients among these rows."""
+        return np.broadcast_to(among, table.shape) * self.weights / len(table)
+
     def share(self, events: np.ndarray, among: np.ndarray) -> Estimate:
         """How often an event happens among some rows, with the exact binomial interval."""
-        counted = np.broadcast_to(among, events.shape) * self.weights / len(events)
+        counted = self.patients_among(among, events)
         return exact_binomial((counted * events).sum(), counted.sum())
 
+    def delong(self, scores: np.ndarray) -> float:
+        """The half-width that DeLong's variance, summed over patients, gives one row of scores."""
+        value, sizes = auc(scores, self.labels, self.weights), self.class_sizes[self.labels]
+        influence = (placements(scores, self.labels, self.weights) - value) * self.weights
+        return Z * float(
+            np.linalg.norm(np.bincount(self.patients, influence / np.sqrt(sizes * np.maximum(sizes - 1, 1))))
+        )
+
+    def auc_interval(self, value: float, half: float) -> Estimate:
+        """For m cases and n others. An AUC varies no more than a share of min(m, n) trials does. A perfect one has no
+        spread to go by, and counts as 3mn / (m + n) trials, which vary as Mann and Whitney's statistic does under
+        chance; no other gets a higher lower bound."""
+        trials = 3 * self.class_sizes.prod() / self.class_sizes.sum()
+        estimate = bounded(value, half, MANY if half > 1e-9 else trials, self.class_sizes.min())
+        return replace(estimate, low=min(estimate.low, exact_binomial(trials, trials).low))
+
     def auc(self, scores: np.ndarray) -> Estimate:
-        """With DeLong's variance, summed over patients."""
         if not self.class_sizes.all():
             return Estimate(np.nan, np.nan, np.nan)
-        value, sizes = auc(scores[0], self.labels, self.weights), self.class_sizes[self.labels]
-        influence = (placements(scores[0], self.labels, self.weights) - value) * self.weights
-        by_patient = np.bincount(self.patients, influence / np.sqrt(sizes * np.maximum(sizes - 1, 1)))
-        return auc_interval(value, ndtri(1 - TAIL) * np.linalg.norm(by_patient), self.class_sizes.min())
+        return self.auc_interval(auc(scores[0], self.labels, self.weights), self.delong(scores[0]))
 
     def calls(self, calls: np.ndarray) -> Calls:
         ill = self.labels == 1
@@ -132,36 +139,43 @@ class FoldJudge(Judge):
         return np.array([auc(*test) if np.ptp(test[1]) else np.nan for test in self.test_sets(scores)])
 
     def share(self, events: np.ndarray, among: np.ndarray) -> Estimate:
-        """The corrected resampled t on the logit scale, and never narrower than the exact binomial interval."""
+        """From the corrected resampled t, and never narrower than the exact binomial interval."""
         exact = super().share(events, among)
         if np.isnan(exact.value):
             return exact
-        return on_logit_scale(exact.value, half_width(self.fold_means(events, among), self.fold_count)).covering(exact)
+        half = half_width(self.fold_means(events, among), self.fold_count)
+        return bounded(exact.value, half, self.patients_among(among, events).sum())
 
     def auc(self, scores: np.ndarray) -> Estimate:
+        """From the corrected resampled t or, where a few folds happen to agree better than they should, DeLong."""
         plain = resampled_t(self.fold_aucs(scores), self.fold_count)
-        return auc_interval(plain.value, plain.high - plain.value, self.class_sizes.min())
+        if np.isnan(plain.value) or plain.value == 1:
+            return self.auc_interval(plain.value, 0)
+        return self.auc_interval(
+            plain.value, max(plain.high - plain.value, np.mean([self.delong(row) for row in scores]))
+        )
 
     def mean(self, table: np.ndarray, among: np.ndarray | bool = True) -> Estimate:
         return resampled_t(self.fold_means(table, among), self.fold_count)
 
-    def bounded_mean(self, table: np.ndarray) -> Estimate:
-        """Of values between 0 and 1, on the logit scale."""
-        plain = self.mean(table)
-        return on_logit_scale(plain.value, plain.high - plain.value)
+    def bounded_mean(self, table: np.ndarray, least: float = 0, most: float = 1) -> Estimate:
+        """Of values between two bounds."""
+        span = most - least or 1
+        plain = self.mean((table - least) / span)
+        return Estimate(*(least + span * end for end in astuple(bounded(plain.value, plain.high - plain.value))))
 
     def difference(self, first: np.ndarray, second: np.ndarray, among: np.ndarray | bool = True) -> Estimate:
-        """Of two methods' means, paired on the folds that they have in common."""
+        """Of two methods' shares, paired on the folds that they have in common."""
         common = min(len(first), len(second))
-        return self.mean(first[:common].astype(float) - second[:common], among)
+        paired = self.mean(first[:common].astype(float) - second[:common], among)
+        return Estimate(paired.value, max(paired.low, -1), min(paired.high, 1))
 
     def auc_difference(self, first: np.ndarray, second: np.ndarray) -> Estimate:
         common = min(len(first), len(second))
         if np.array_equal(first[:common], second[:common]):
             return Estimate(0.0, 0.0, 0.0)
         paired = resampled_t(self.fold_aucs(first[:common]) - self.fold_aucs(second[:common]), self.fold_count)
-        if paired.high - paired.low > 1e-9:
-            return paired
-        # Two methods that tie in every fold, as when both are perfect, have not been shown to be the same.
-        reach = exact_binomial(0, self.class_sizes.min()).high
-        return Estimate(paired.value, paired.value - reach, paired.value + reach)
+        # With few cases, the folds may simply never have met one that the two methods rank differently. So allow at
+        # least for one more patient, whom one ranks first and the other last.
+        half = max(paired.high - paired.value, 1 / self.class_sizes.min())
+        return Estimate(paired.value, max(paired.value - half, -1), min(paired.value + half, 1))

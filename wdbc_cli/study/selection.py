@@ -13,6 +13,8 @@ from wdbc_cli.study.scores import FoldJudge, auc
 from wdbc_cli.study.thresholds import Aim
 from wdbc_cli.tables.dataset import Dataset
 
+TIED_PATIENTS = 5
+
 
 @dataclass(frozen=True, eq=False)
 class Predictions:
@@ -26,8 +28,22 @@ def inner_auc(data: Dataset, split: Split, logits: np.ndarray) -> float:
     return auc(logits, data.labels[split.train], patient_weights(data.patients[split.train]))
 
 
+def scores_to_cut(data: Dataset, split: Split, fitted: Fitted) -> np.ndarray:
+    """The training rows' scores, for placing cut-offs: out of fold, except where many patients have the same inputs.
+
+    Each inner model scores such a group a little differently. A cut-off among those scores would seem to split the
+    group, while the final model puts all of it on one side. So the group gets the final model's score.
+    """
+    x, patients = fitted.scorer.encoder(data.values[split.train]), data.patients[split.train]
+    group = np.unique((x * np.sqrt(np.arange(x.shape[1]) + np.pi)).sum(axis=1).round(9), return_inverse=True)[1]
+    common = np.bincount(group, patient_weights(patients))[group] >= TIED_PATIENTS
+    scores = fitted.inner.copy()
+    scores[common] = fitted.scorer(data.values[split.train[common]])
+    return scores
+
+
 def threshold_of(data: Dataset, split: Split, fitted: Fitted, aim: Aim) -> float:
-    return aim.threshold(fitted.inner, data.labels[split.train], data.patients[split.train])
+    return aim.threshold(scores_to_cut(data, split, fitted), data.labels[split.train], data.patients[split.train])
 
 
 def predictions(

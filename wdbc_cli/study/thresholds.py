@@ -8,6 +8,7 @@ from scipy.special import bdtr
 
 from wdbc_cli.errors import InputError
 
+SLACK = 1e-4  # Cut-offs sit this far below the score that sets them, so that rounding cannot drop its ties
 RISK = 0.05  # The chance that a conservative threshold falls short of its sensitivity
 
 
@@ -43,5 +44,5 @@ class Aim:
         )
         allowed = self.allowed_misses(len(rows))
         if self.conservative:  # The guarantee needs independent scores: each patient's lowest
-            return float(ranked[np.sort(lowest)[allowed]])
-        return float(ranked[np.searchsorted(np.cumsum(1 / rows[patient]), allowed + 1e-9)])
+            return float(ranked[np.sort(lowest)[allowed]]) - SLACK
+        return float(ranked[np.searchsorted(np.cumsum(1 / rows[patient]), allowed + 1e-9)]) - SLACK

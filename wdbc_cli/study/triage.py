@@ -12,6 +12,7 @@ from wdbc_cli.study.policy import Policy
 from wdbc_cli.study.reflex import Policies
 from wdbc_cli.study.routes import Fitted
 from wdbc_cli.study.scores import FoldJudge
+from wdbc_cli.study.selection import scores_to_cut
 from wdbc_cli.study.thresholds import Aim
 from wdbc_cli.tables.dataset import Dataset
 
@@ -39,9 +40,11 @@ def plan_split(
     data: Dataset, split: Split, starts: Mapping[Panel, Fitted], full: Fitted, aim: Aim, tolerance: float
 ) -> Plan:
     """The start whose cheapest policy costs least on the training rows."""
-    plans = []
+    plans, second = [], scores_to_cut(data, split, full)
     for panel, first in starts.items():
-        policies = Policies(first.inner, full.inner, data.labels[split.train], data.patients[split.train], aim)
+        policies = Policies(
+            scores_to_cut(data, split, first), second, data.labels[split.train], data.patients[split.train], aim
+        )
         policy, referred = policies.cheapest(tolerance)
         alternatives = [policies.best_within(limit) for limit in REFERRAL_LIMITS]
         plans.append(Plan(panel, first, full, policy, float(mean_cost(data, panel, referred)), alternatives))
