@@ -152,7 +152,7 @@ class FoldJudge(Judge):
         if np.isnan(plain.value) or plain.value == 1:
             return self.auc_interval(plain.value, 0)
         return self.auc_interval(
-            plain.value, max(plain.high - plain.value, np.mean([self.delong(row) for row in scores]))
+            plain.value, max(plain.high - plain.value, float(np.mean([self.delong(row) for row in scores])))
         )
 
     def mean(self, table: np.ndarray, among: np.ndarray | bool = True) -> Estimate:
