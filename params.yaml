@@ -52,7 +52,7 @@ oof_expand:
 
 # The routes from a patient's columns to a probability.
 classify:
-  routes: [cheap, label_only, joint, expanded, weighted, expanded_ffnn, full]  # The routes to score; the controls cheap and full always are
+  routes: [cheap, joint, label_only, expanded, weighted, expanded_ffnn, full]  # The routes to score; the controls cheap and full always are
   simpler_within: 0.001             # Recommend the simplest route within this AUC of the best
   # The two-unit softmax layer of the routes expanded and weighted.
   softmax:

@@ -48,8 +48,9 @@ Widths = Annotated[list[Width], _some, _spans(doubling=True), _distinct]
 Hidden = Annotated[list[Width], BeforeValidator(_listed)]
 Penalties = Annotated[list[Penalty], _some, BeforeValidator(_listed), _distinct]
 Activation = Literal["leaky_relu", "relu", "tanh", "sigmoid", "linear", "softmax"]
-# From the simplest to the most elaborate, which is the order in which `classify` prefers them.
-Route = Literal["cheap", "label_only", "joint", "expanded", "weighted", "expanded_ffnn", "full"]
+# From the simplest model to the most elaborate, which is the order in which `classify` prefers them. joint and its
+# control label_only end as the same network; the tie goes to the one that learned from more.
+Route = Literal["cheap", "joint", "label_only", "expanded", "weighted", "expanded_ffnn", "full"]
 PaperModel = Literal["gru_svm", "linear_regression", "mlp", "nn_l1", "nn_l2", "softmax", "svm"]
 Baseline = Literal["logistic", "gradient_boosting", "rbf_svm"]
 NETWORKS = ("gru_svm", "linear_regression", "mlp", "softmax", "svm")  # The paper models that the engine trains

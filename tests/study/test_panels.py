@@ -103,7 +103,10 @@ def test_the_reflex_policy_is_the_cheapest_that_meets_its_aims(seed, tolerance):
 
     def meets(policy):
         calls = policy.calls(first, full)
-        return (~calls[ill]).sum() <= 2 and (~calls[~ill]).mean() >= wanted
+        corrected = (calls == ill) & ((full >= policy.threshold) != ill)
+        rescued, spared = (min(count, 2 * count**0.5) for count in (corrected[ill].sum(), corrected[~ill].sum()))
+        alone = policy.low == policy.high and (~calls[ill]).sum() <= 2 < (first[ill] <= policy.high + 0.5).sum()
+        return ((~calls[ill]).sum() + rescued <= 2 or alone) and ((~calls[~ill]).sum() - spared) / 31 >= wanted
 
     every = [
         Policy(*zone, policies.threshold) for zone in combinations_with_replacement([*np.unique(first), np.inf], 2)

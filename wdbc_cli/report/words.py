@@ -13,8 +13,8 @@ FOLD_INTERVALS = "Intervals are 95%, by the corrected resampled t of Nadeau and 
 
 ROUTES = {
     "cheap": "Logistic regression on the cheap columns",
-    "label_only": "A network on the cheap columns, trained on the label alone",
     "joint": "A network on the cheap columns, trained on the costly columns and the label together",
+    "label_only": "A network on the cheap columns, trained on the label alone",
     "expanded": "A softmax layer on the cheap columns and the predicted costly ones",
     "weighted": "A softmax layer after an expander that favours the columns that matter to the diagnosis",
     "expanded_ffnn": "A network classifier on the cheap columns and the predicted costly ones",

@@ -9,6 +9,11 @@ from wdbc_cli.study.thresholds import SLACK, Aim
 CUT_OFFS = 100  # Quantiles of the first score that are tried as the edges of the grey zone
 
 
+def luck(gains: np.ndarray) -> np.ndarray:
+    """The part of a count that is not relied on: two standard errors."""
+    return np.minimum(gains, 2 * np.sqrt(np.abs(gains)))
+
+
 class Policies:
     """Every grey zone, tried at once on the training rows' out-of-fold scores. The arrays are indexed [low, high]."""
 
@@ -29,8 +34,11 @@ class Policies:
             return below(rows) - below(rows)[:, None]
 
         yes = full >= self.threshold
-        missed = below(ill)[:, None] + between(ill & ~yes)
-        self.specificity = (below(~ill)[:, None] + between(~ill & ~yes)) / (weights @ ~ill)
+        # Where the first panel puts right what the full one gets wrong, a search over zones will find the lucky ones.
+        rescued = below(ill & ~yes)[-1] - below(ill & ~yes)
+        spared = below(~ill & yes)[:, None]
+        missed = below(ill)[:, None] + between(ill & ~yes) + luck(rescued)
+        self.specificity = (below(~ill)[:, None] + between(~ill & ~yes) - luck(spared)) / (weights @ ~ill)
         self.referred = between(np.ones_like(ill)) / weights.sum()
         self.full_specificity = self.specificity[0, -1]  # The widest zone refers everyone
         cases = len(np.unique(patients[ill]))
