@@ -6,7 +6,6 @@ from dataclasses import replace
 from typing import Any, get_args
 
 import numpy as np
-import pandas as pd
 from scipy.special import expit
 
 from wdbc_cli.model import Model
@@ -14,6 +13,7 @@ from wdbc_cli.nn.dense import Dense
 from wdbc_cli.nn.network import Ensemble
 from wdbc_cli.params import Route
 from wdbc_cli.stages.context import Context
+from wdbc_cli.stages.curves import write_curves
 from wdbc_cli.stages.oof_expand import load_expander, load_expansions
 from wdbc_cli.stages.scoring import aim_of, both_scores, coefficient_rows, comparison, judge_of
 from wdbc_cli.study import curves
@@ -87,10 +87,8 @@ def details(judge: FoldJudge, made: Mapping[str, Predictions], margin: float) ->
             parts[f"vs_{reference}"][name] = comparison(judge, each.logits, made[reference].logits, margin)
         calls = {"at_half": each.logits >= 0, "at_threshold": each.calls}
         parts["confusion"][name] = {where: judge.calls(called).counts for where, called in calls.items()}
-        fit, brier = (
-            curves.calibration(each.logits, judge.labels, judge.weights),
-            (expit(each.logits) - judge.labels) ** 2,
-        )
+        fit = curves.calibration(each.logits, judge.labels, judge.weights)
+        brier = (expit(each.logits) - judge.labels) ** 2
         parts["calibration"][name] = {
             "slope": fit.slope,
             "intercept": fit.intercept,
@@ -115,26 +113,3 @@ def scan_rows(data: Dataset, splits: Sequence[Split], route: Sequence[Fitted]) -
         aucs = [inner_auc(data, split, inner) for split, inner in inners if inner is not None]
         shape = {"layers": len(design.hidden), "width": design.hidden[0], "l2": design.l2}
         yield shape | {"inner_auc": np.mean(aucs) if aucs else np.nan}
-
-
-def write_curves(context: Context, judge: FoldJudge, made: Mapping[str, Predictions]) -> None:
-    def over_repeats(curve: Any, logits: np.ndarray) -> np.ndarray:
-        return np.mean([curve(risks, judge.labels, judge.weights) for risks in expit(logits)], axis=0)
-
-    roc = {"false_positive_rate": curves.FALSE_POSITIVE_RATES}
-    everyone = over_repeats(curves.net_benefit, np.full((1, len(judge.labels)), np.inf))
-    benefit = {"threshold": curves.RISK_THRESHOLDS, "treat_all": everyone}
-    reliability, spread = [], []
-    for name, each in made.items():
-        roc[name] = np.mean([curves.roc(*test) for test in judge.test_sets(each.logits) if np.ptp(test[1])], axis=0)
-        benefit[name] = over_repeats(curves.net_benefit, each.logits)
-        reliability.append(
-            pd.DataFrame(curves.reliability_points(over_repeats(curves.reliability, each.logits))).assign(route=name)
-        )
-        negative, positive = over_repeats(curves.risk_histogram, each.logits)
-        edges = {"low": curves.RISK_EDGES[:-1], "high": curves.RISK_EDGES[1:]}
-        spread.append(pd.DataFrame({"route": name, **edges, "negative": negative, "positive": positive}))
-    context.write_table("roc.csv", roc)
-    context.write_table("net_benefit.csv", benefit)
-    context.write_table("calibration.csv", pd.concat(reliability))
-    context.write_table("risks.csv", pd.concat(spread))

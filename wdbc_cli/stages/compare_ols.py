@@ -14,9 +14,8 @@ def run(context: Context) -> dict[str, Any]:
     data, folds, expansions = context.data, int(context.folds.max()) + 1, load_expansions(context)[:-1]
     splits = [each.split for each in expansions]
     ffnn = errors(data, splits, [each.predicted[each.split.test] for each in expansions])
-    ols, ols_whitened = (
-        errors(data, splits, [least_squares(data, s, whiten) for s in splits]) for whiten in (False, True)
-    )
+    ols = errors(data, splits, [least_squares(data, split) for split in splits])
+    ols_whitened = errors(data, splits, [least_squares(data, split, whiten=True) for split in splits])
 
     differences = [asdict(resampled_t(per_fold, folds)) for per_fold in (ffnn.mean(2) - ols.mean(2)).T]
     context.write_table(

@@ -141,13 +141,10 @@ class PanelStudy:
             "reflex_curve.csv", [self.curve_row(plans, i) for i in range(len(triage.REFERRAL_LIMITS))]
         )
 
-        got, everyone = (
-            triage.outcomes(data, judge, self.splits, plans, [plan.policy for plan in plans]),
-            np.array(True),
-        )
+        got = triage.outcomes(data, judge, self.splits, plans, [plan.policy for plan in plans])
         scored, ill = scores(judge, got.logits, got.calls), judge.labels == 1
         lost = judge.difference(~got.calls, ~self.full.calls, ~ill)
-        referred = judge.share(got.referred, everyone)
+        referred = judge.share(got.referred, np.ones_like(ill))
         mean_cost = judge.bounded_mean(got.costs, got.costs.min(), cost_of(data, full_panel(data)))
         return {
             "first": names_of(data, final.panel),

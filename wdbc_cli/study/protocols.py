@@ -79,10 +79,8 @@ def published_settings(params: BenchmarkParams, epochs: int) -> BenchmarkParams:
 
 def agarap_sittings(data: Dataset, params: Params) -> dict[str, list[agarap.Sitting]]:
     """70/30 splits, the same for every model."""
-    many, few = (
-        params.reproduce.splits or SPLITS,
-        params.reproduce.slow_splits or params.reproduce.splits or SLOW_SPLITS,
-    )
+    many = params.reproduce.splits or SPLITS
+    few = params.reproduce.slow_splits or params.reproduce.splits or SLOW_SPLITS
     sittings = [
         agarap.Sitting(split, encoder_for(data, split.train, data.every)(data.values), data.labels)
         for split in random_splits(data, 0.3, max(many, few), params.seed, "agarap")
@@ -91,10 +89,8 @@ def agarap_sittings(data: Dataset, params: Params) -> dict[str, list[agarap.Sitt
 
 
 def agarap_table(data: Dataset, params: Params) -> Figures:
-    sittings, settings = (
-        agarap_sittings(data, params),
-        published_settings(params.benchmark, params.reproduce.agarap_epochs),
-    )
+    sittings = agarap_sittings(data, params)
+    settings = published_settings(params.benchmark, params.reproduce.agarap_epochs)
     figures: Figures = {}
     for model, answers in agarap.examine(sittings, settings, Scale(len(data.labels)), params.seed).items():
         figures |= measures(data, model, [each.split for each in sittings[model]], [each.scores for each in answers])

@@ -20,10 +20,9 @@ class Policies:
     def __init__(self, first: np.ndarray, full: np.ndarray, labels: np.ndarray, patients: np.ndarray, aim: Aim) -> None:
         weights, ill = patient_weights(patients), labels == 1
         self.threshold = aim.threshold(full, labels, patients)
-        inside = np.append(
-            np.quantile(first, np.arange(1, CUT_OFFS) / CUT_OFFS) - SLACK, aim.threshold(first, labels, patients)
-        )
-        self.edges = np.concatenate([[-np.inf], np.unique(inside), [np.inf]])
+        own_threshold = aim.threshold(first, labels, patients)
+        quantiles = np.quantile(first, np.arange(1, CUT_OFFS) / CUT_OFFS) - SLACK
+        self.edges = np.unique([-np.inf, *quantiles, own_threshold, np.inf])
         band = np.searchsorted(self.edges, first, side="right")
 
         def below(rows: np.ndarray) -> np.ndarray:
@@ -44,7 +43,7 @@ class Policies:
         cases = len(np.unique(patients[ill]))
         allowed = aim.allowed_misses(cases) / cases * (weights @ ill)  # Less if patients have rows in both classes
         # The full panel alone, and the first alone, each meet the aim by their own thresholds.
-        alone = np.searchsorted(self.edges, inside[-1])
+        alone = np.searchsorted(self.edges, own_threshold)
         self.sensitive = np.triu(missed <= allowed + 1e-9)
         self.sensitive[0, -1] = self.sensitive[alone, alone] = True
         self.missed = missed

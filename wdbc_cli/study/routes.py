@@ -49,9 +49,8 @@ def logistic_route(name: str, data: Dataset, splits: Sequence[Split], columns: S
 def clearly_better(data: Dataset, split: Split, first: Fitted, second: Fitted) -> bool:
     """Whether its inner log loss is lower by more than two standard errors, over patients."""
     labels, patient = data.labels[split.train], np.unique(data.patients[split.train], return_inverse=True)[1]
-    gains = np.bincount(
-        patient, (log_loss(second.inner, labels) - log_loss(first.inner, labels)) * patient_weights(patient)
-    )
+    by_row = log_loss(second.inner, labels) - log_loss(first.inner, labels)
+    gains = np.bincount(patient, by_row * patient_weights(patient))
     return bool(gains.mean() > 2 * gains.std(ddof=1) / np.sqrt(len(gains)))
 
 
@@ -97,11 +96,10 @@ class Routes:
             for s, encode in zip(self.splits, encoders, strict=True)
         ]
         networks = self.to_label("full, as a network", encoders, problems, params.model_copy(update={"seeds": 1}))
+        logistic = logistic_route("full", data, self.splits, data.every)
         return [
             network if clearly_better(data, split, network, linear) else linear
-            for split, network, linear in zip(
-                self.splits, networks, logistic_route("full", data, self.splits, data.every), strict=True
-            )
+            for split, network, linear in zip(self.splits, networks, logistic, strict=True)
         ]
 
     def on_expansions(
@@ -142,10 +140,8 @@ class Routes:
         """Networks whose last output is the label's logit."""
         recipe = self.scale.recipe(Recipe(params.epochs, Joint(), schedule="cosine"))
         designs = [Design(tuple(params.hidden), l2, params.rate, recipe) for l2 in params.l2]
-        label, fitted = (
-            np.eye(problems[0].targets.shape[1])[-1],
-            cross_fit(route, problems, designs, params.seeds, self.seed),
-        )
+        label = np.eye(problems[0].targets.shape[1])[-1]
+        fitted = cross_fit(route, problems, designs, params.seeds, self.seed)
         return [
             self.best(route, designs, tried, label, partial(Scorer, encoder))
             for encoder, tried in zip(encoders, fitted, strict=True)
