@@ -25,6 +25,10 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
     assert from_text(tmp_path, "seed: 4\r\ndata:\r\n  target: Größe\r\n".encode(encoding)).data.target == "Größe"
 
 
+def test_no_break_spaces_are_spaces(tmp_path):
+    assert from_text(tmp_path, "tune:\n\xa0\xa0epochs:\xa07\n").tune.epochs == 7
+
+
 def test_overrides_reach_one_key_and_leave_its_neighbours(tmp_path):
     text = "tune: {epochs: 9}\ndata: {missing: [-9]}"
     params = from_text(

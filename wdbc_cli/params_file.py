@@ -50,7 +50,7 @@ def parse(text: bytes | str, source: str) -> Any:
         return yaml.load(text, TextLoader)
     except yaml.MarkedYAMLError as error:
         line = f", line {error.problem_mark.line + 1}" if error.problem_mark else ""
-        raise InputError(f"{source}{line}: {error.problem}. Mend the YAML there.") from None
+        raise InputError(f"{source}{line}: {error.problem}. Mend the YAML there; it is indented with spaces.") from None
     except yaml.reader.ReaderError as error:
         raise InputError(f"{source} is not UTF-8 text ({error.reason}). Save it as UTF-8.") from None
 
@@ -66,7 +66,8 @@ def parse_assignment(assignment: str) -> tuple[str, Any]:
 def read_params(file: Path) -> Params:
     if not file.is_file():
         raise InputError(f'There is no parameter file "{file}". Start one with "wdbc init".')
-    return validate(parse(file.read_bytes(), file.name) or {}, file.name)
+    text = file.read_bytes().replace("\N{NO-BREAK SPACE}".encode(), b" ")  # Text copied from a web page has these
+    return validate(parse(text, file.name) or {}, file.name)
 
 
 def given_keys(file: Path) -> set[str]:
