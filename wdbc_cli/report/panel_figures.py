@@ -57,7 +57,7 @@ def frontier(results: Results, figure: Figure) -> None:
 def choices(shares: pd.DataFrame, figure: Figure) -> None:
     axes, crowded = figure.subplots(), shares.shape[1] > 8
     image = style.heat_map(axes, shares.rename(columns=amount), "" if crowded else ".0%", "Blues", (0, 1))
-    axes.tick_params(axis="x", rotation=90 if crowded else 0)
+    axes.tick_params(axis="x", rotation=90 if sum(len(amount(cost)) + 1 for cost in shares) > 40 else 0)
     axes.set_xlabel(COST)
     style.as_percent(figure.colorbar(image, label="Share of folds").ax.yaxis)
 

@@ -42,7 +42,7 @@ def _style(spec: str) -> Style:
     return lambda value: NOTHING if value is None or isnan(value) else format(value, spec).replace("-", "−")
 
 
-decimal, percent, signed, signed_percent = _style("z.3f"), _style(".1%"), _style("+z.3f"), _style("+z.1%")
+decimal, percent, signed, signed_percent = _style("z.3f"), _style(".1%"), _style("+.3f"), _style("+.1%")
 hundredths, fine, price = _style("z.2f"), _style("z.4f"), _style(",.10g")
 
 

@@ -1,0 +1,139 @@
+# Every parameter of wdbc. A key that is left out takes its default; DVC needs them all here.
+seed: 0                             # Every random draw follows from this
+
+# The table, and what its columns are.
+data:
+  path: data/wdbc.csv               # CSV, TSV, xlsx or ARFF file, relative to this file; null is WDBC
+  sheet: null                       # The sheet of a workbook that holds several tables
+  columns: []                       # Column names, for a file with no header
+  target: null                      # The column that holds the diagnosis
+  positive: []                      # The value or values of the target that mean the disease
+  id: null                          # The column that names each row; rows with one id share a fold
+  group: null                       # A column whose equal values share a fold, such as the patient
+  drop: []                          # Columns to leave out
+  categorical: []                   # Columns whose values are codes, not amounts
+  missing: {}                       # More markers of a missing cell, by column: {glucose: [0], "*": [-9]}
+  complete_cases: false             # Leave out rows with a missing cell, in place of imputing
+  cheap: []                         # Columns or measurements that are always taken; WDBC: radius and area
+  measurements: {}                  # Columns paid for together: {blood: {columns: [a, b], cost: 9}}; any other column costs 1
+
+# How every method is scored.
+evaluation:
+  folds: 5                          # Folds of the cross-validation that all comparisons share
+  repeats: 5                        # How many times the folds are drawn
+  margin: 0.02                      # The loss of AUC that still counts as good enough. A placeholder: set yours
+  sensitivity: 0.95                 # The share of cases that the operating threshold aims to find
+  threshold: aimed                  # aimed reaches that sensitivity on average; conservative, with 95% confidence
+  adapt: true                       # On a large table, lighten the work (and say how)
+
+# The search for the expander, the network that predicts the costly columns from the cheap ones.
+tune:
+  search: grid                      # grid trains all to the end; halving drops the worst
+  layers: [1, 2]                    # Numbers of hidden layers; 1-4 is 1, 2, 3, 4
+  widths: [16, 32, 64]              # Units in each hidden layer; 8-64 is 8, 16, 32, 64
+  l2: [0.0003, 0.001, 0.003, 0.01, 0.03]  # Factors on the sum of squared weights
+  rates: [0.01]                     # Learning rates
+  activations: [leaky_relu]         # Activations of the hidden layers
+  epochs: 500                       # Epochs of training
+  folds: 5                          # Folds of the search; drawn apart from the shared ones, and without the label
+  inputs: whitened                  # whitened logs the positive columns and decorrelates all; plain only standardises
+  l1: 0.0                           # Factor on the sum of absolute weights
+  init: glorot                      # How first weights are drawn
+  optimizer: adam                   # The update rule
+  momentum: 0.0                     # Momentum of sgd
+  schedule: cosine                  # How the learning rate falls
+  batch_size: null                  # Rows in a step; null is all of them
+
+# Predicting the costly columns, out of fold.
+oof_expand:
+  network: tuned                    # The search's winner, or Bogner's 32-32 network
+  folds: 5                          # Folds of expanded.csv, and inner folds of every route
+  seeds: 2                          # Networks averaged in each fold
+
+# The routes from a patient's columns to a probability.
+classify:
+  routes: [cheap, joint, label_only, expanded, weighted, expanded_ffnn, full]  # The routes to score; the controls cheap and full always are
+  simpler_within: 0.001             # Recommend the simplest route within this AUC of the best
+  # The two-unit softmax layer of the routes expanded and weighted.
+  softmax:
+    l2: [0.003, 0.01, 0.03, 0.1]    # Penalties to choose from, inside each fold
+    rate: 0.05                      # Learning rate
+    epochs: 200                     # Epochs of training
+  # The network classifier of the route expanded_ffnn: a scan, made inside each fold.
+  ffnn:
+    layers: [1, 2]                  # Numbers of hidden layers
+    widths: [16, 64]                # Units in each hidden layer
+    l2: [1.0e-06, 0.01]             # Penalties
+    rate: 0.05                      # Learning rate
+    epochs: 150                     # Epochs of training
+  # The network of the route joint, of its control label_only, and of full where it beats logistic regression.
+  joint:
+    hidden: [32]                    # Widths of the hidden layers
+    l2: [0.002, 0.015]              # Penalties to choose from, inside each fold
+    costly_weight: 2.0              # Weight of the costly columns' MSE beside the label's log loss
+    rate: 0.01                      # Learning rate
+    epochs: 400                     # Epochs of training
+    seeds: 2                        # Networks averaged in each fold
+
+# Agarap's models and three baselines, on the shared folds. The settings are his Table 1, with fewer epochs.
+benchmark:
+  models: [gru_svm, linear_regression, mlp, nn_l1, nn_l2, softmax, svm, logistic, gradient_boosting, rbf_svm]  # nn_l1 and nn_l2 are nearest neighbour in each norm
+  features: full                    # The columns that the models see
+  slow_repeats: 1                   # Repeats of the folds for gru_svm and mlp
+  # A GRU under an SVM, trained by Adam.
+  gru_svm:
+    batch_size: 128                 # Rows in a step
+    rate: 0.001                     # Learning rate
+    epochs: 60                      # Epochs of training; the paper has 3000
+    c: 5.0                          # Weight of the hinge loss beside the mean squared weight
+    norm: l2                        # l2 squares the hinge; l1 is the plain hinge
+    cells: 128                      # Size of the GRU's state
+    dropout: 0.5                    # Dropout rate
+    dropout_on: state               # The last state or, as published, the inputs
+  # Trained by plain SGD, and thresholded at 0.5.
+  linear_regression:
+    batch_size: 128                 # Rows in a step
+    rate: 0.001                     # Learning rate
+    epochs: 1000                    # Epochs of training; the paper has 3000
+  # ReLU layers, trained by plain SGD.
+  mlp:
+    batch_size: 128                 # Rows in a step
+    rate: 0.01                      # Learning rate
+    epochs: 100                     # Epochs of training; the paper has 3000
+    hidden: [500, 500, 500]         # Widths of the hidden layers
+  # Trained by plain SGD.
+  softmax:
+    batch_size: 128                 # Rows in a step
+    rate: 0.001                     # Learning rate
+    epochs: 3000                    # Epochs of training
+  # Trained by Adam.
+  svm:
+    batch_size: 128                 # Rows in a step
+    rate: 0.001                     # Learning rate
+    epochs: 100                     # Epochs of training; the paper has 3000
+    c: 5.0                          # Weight of the hinge loss beside the mean squared weight
+    norm: l2                        # l2 squares the hinge; l1 is the plain hinge
+  rbf_sigma: null                   # Kernel width of rbf_svm; null scales it to the data
+
+# Which measurements are worth their cost, and the reflex policy.
+panel:
+  budget: null                      # The most that a panel may cost
+  require: []                       # Measurements that every panel must hold
+  max_size: null                    # The most measurements that a searched panel may hold
+  exhaustive: 2100                  # Try every panel of each size up to this many, then go on greedily
+  folds: 5                          # Inner folds of the search
+  first: [cheap]                    # The reflex policy's start: cheap, auto or measurements
+  tolerance: 0.005                  # Specificity that the policy may give up to the full panel
+
+# The page for a co-author.
+report:
+  format: png                       # Format of the files in report/figures
+  prevalence: null                  # Prevalence for the predictive values; null is the table's own
+
+# Each paper's own protocol, over many random splits.
+reproduce:
+  papers: [bogner, agarap]          # The papers to reproduce
+  splits: null                      # Splits for each model; null is 100, and 4 for gru_svm and mlp
+  slow_splits: null                 # Splits for gru_svm and mlp, if they are to differ
+  bogner_epochs: 500                # Epochs of Bogner's networks
+  agarap_epochs: 3000               # Epochs of Agarap's models; their other settings are benchmark's
