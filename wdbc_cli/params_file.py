@@ -141,10 +141,9 @@ class LineDumper(yaml.SafeDumper):
 
 
 def as_yaml(value: Any) -> str:
-    """On one line."""
-    return yaml.dump(
-        [value], Dumper=LineDumper, default_flow_style=True, width=10**9, allow_unicode=True, sort_keys=False
-    )[1:-2]
+    """On one line. A no-break space is escaped, since `read_params` takes a bare one for a space."""
+    look: dict[str, Any] = {"default_flow_style": True, "width": 10**9, "allow_unicode": True, "sort_keys": False}
+    return yaml.dump([value], Dumper=LineDumper, **look)[1:-2].replace("\N{NO-BREAK SPACE}", "\\_")
 
 
 def as_typed(value: Any) -> str:
