@@ -19,6 +19,7 @@ from wdbc_cli.report.results import Results
         ({"classify.routes.full.auc.value": 0.9}, "full panel scores below", "Caution"),
         ({"classify.margin": 0.01}, "the margin is 0.01", "placeholder"),
         ({"classify.target.supported": True}, "target is supported", "not supported"),
+        ({"classify.target.reachable": False}, "too few cases to aim that high", "Caution"),
         ({"classify.vs_cheap.selected.auc.low": -0.01}, "not a clear gain", "clear loss"),
         ({"panel.cheapest_non_inferior": None}, "No searched panel", "The cheapest panel"),
         ({"panel.full.scores.auc.low": 0.4}, "No panel is recommended", "The cheapest panel"),

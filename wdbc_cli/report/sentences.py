@@ -110,12 +110,14 @@ def operating_point(results: Results) -> list[str]:
     metrics = results.metrics("classify")
     target, at = metrics["target"], metrics["selected"]["at_threshold"]
     full = metrics["confusion"]["full"]["at_threshold"]
+    few = " There are too few cases to aim that high, even with a threshold at the lowest of them."
     return [
         f"At a threshold aimed at {percent(target['sensitivity'])} sensitivity, the cheap panel "
         f"{found(metrics['confusion']['selected']['at_threshold'], results.classes)} (specificity "
         f"{percent(at['specificity']['value'])}). The full panel misses {patients(full['missed'])} and wrongly flags "
         f"{patients(full['false_alarms'])}. The lower confidence bound on the cheap panel's sensitivity is "
         f"{percent(at['sensitivity']['low'])}, so the target is {'' if target['supported'] else 'not '}supported."
+        + ("" if target["reachable"] else few)
     ]
 
 

@@ -38,8 +38,8 @@ def run(context: Context) -> dict[str, Any]:
         data, load_expansions(context), load_expander(context), params.classify, context.scale, params.seed
     )
     splits = learner.splits
-    # A rule that has too few cases to learn from refuses here, before any training.
-    aim.allowed_misses(min(len(np.unique(data.patients[s.train][data.labels[s.train] == 1])) for s in splits))
+    cases = min(len(np.unique(data.patients[s.train][data.labels[s.train] == 1])) for s in splits)
+    aim.allowed_misses(cases)  # A conservative rule with too few cases refuses here, before any training
     routes = {name: learner.fit(name) for name in get_args(Route) if name in ("cheap", "full", *params.classify.routes)}
     for name, route in routes.items():
         if lost := {str(design) for each in route for design, inner in each.scan.items() if inner is None}:
@@ -72,6 +72,7 @@ def run(context: Context) -> dict[str, Any]:
         "threshold": expit(threshold),
         "target": {
             "sensitivity": aim.sensitivity,
+            "reachable": cases / (cases + 1) >= aim.sensitivity,
             "rule": params.evaluation.threshold,
             "supported": scores["selected"]["at_threshold"]["sensitivity"].low >= aim.sensitivity,
         },
