@@ -37,7 +37,7 @@ def roles(data: Dataset) -> Table:
     for each in data.measurements:
         columns = [data.columns[column] for column in each.columns]
         names = [column.name + (f" ({len(column.levels)} levels)" if column.levels else "") for column in columns]
-        role = "cheap" if each.columns[0] in data.cheap else "costly"
+        role = "cheap" if data.is_cheap(each) else "costly"
         rows.append(
             [", ".join(names), role if each.name == columns[0].name else f"{role}: {each.name}", price(each.cost)]
         )

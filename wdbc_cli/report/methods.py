@@ -1,16 +1,16 @@
 """The methods paragraph and the provenance, from the settings that each stage recorded."""
 
+from collections.abc import Sequence
+
 from wdbc_cli.params_file import as_typed, leaves
 from wdbc_cli.report import words
 from wdbc_cli.report.results import Results
 from wdbc_cli.report.table import Table
 from wdbc_cli.report.words import counted, percent
 
-STAGES = ("preprocess", "tune", "oof-expand", "compare-ols", "classify", "benchmark", "panel")
 
-
-def paragraphs(results: Results) -> list[str]:
-    adapted = list(dict.fromkeys(note for stage in STAGES for note in results.record(stage)["notes"]))
+def paragraphs(results: Results, stages: Sequence[str]) -> list[str]:
+    adapted = list(dict.fromkeys(note for stage in stages for note in results.record(stage)["notes"]))
     return [
         validation(results),
         models(results),
@@ -85,7 +85,7 @@ def panels(results: Results) -> str:
     )
 
 
-def provenance(results: Results) -> Table:
+def provenance(results: Results, stages: Sequence[str]) -> Table:
     record = results.record("preprocess")
     rows = [
         ["Data", results.data.reading.source],
@@ -95,7 +95,7 @@ def provenance(results: Results) -> Table:
             "Seed",
             ", ".join(
                 dict.fromkeys(
-                    str(seed) for s in STAGES if (seed := results.record(s)["settings"].get("seed")) is not None
+                    str(seed) for s in stages if (seed := results.record(s)["settings"].get("seed")) is not None
                 )
             ),
         ],
@@ -104,10 +104,10 @@ def provenance(results: Results) -> Table:
     return Table("provenance", "Data and versions", ["What", "Value"], rows, text_columns=2)
 
 
-def parameters(results: Results) -> Table:
+def parameters(results: Results, stages: Sequence[str]) -> Table:
     users: dict[tuple[str, str], list[str]] = {}
-    for stage in STAGES:
+    for stage in stages:
         for key, value in leaves(results.record(stage)["settings"]):
             users.setdefault((key, as_typed(value)), []).append(stage)
-    rows = [[*leaf, ", ".join(stages)] for leaf, stages in users.items()]
+    rows = [[*leaf, ", ".join(names)] for leaf, names in users.items()]
     return Table("parameters", "Parameters", ["Key", "Value", "Stages"], rows, text_columns=3)

@@ -1,7 +1,7 @@
 """The report: one HTML file that needs nothing else."""
 
 from base64 import b64encode
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -22,7 +22,7 @@ Block = str | Table | Image
 Contents = dict[str, list[Block]]
 
 
-def contents(results: Results, params: ReportParams) -> Contents:
+def contents(results: Results, stages: Sequence[str], params: ReportParams) -> Contents:
     def images(stage: str, *names: str) -> Iterator[Image]:
         """The stage's figures whose names start so, or all of them."""
         for picture in catalogue.pictures(stage, results):
@@ -74,8 +74,8 @@ def contents(results: Results, params: ReportParams) -> Contents:
             data_tables.benchmark_details(results),
             *images("benchmark"),
         ],
-        "Methods": [*methods.paragraphs(results)],
-        "Provenance": [methods.provenance(results), methods.parameters(results)],
+        "Methods": [*methods.paragraphs(results, stages)],
+        "Provenance": [methods.provenance(results, stages), methods.parameters(results, stages)],
     }
     return {title: [b for b in blocks if not isinstance(b, Table) or b.rows] for title, blocks in sections.items()}
 

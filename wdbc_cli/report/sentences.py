@@ -72,7 +72,7 @@ def mixed_aims(results: Results) -> list[str]:
 
 def cheap_verdict(results: Results) -> list[str]:
     metrics, measurements = results.metrics("classify"), results.data.measurements
-    cheap = [each for each in measurements if each.columns[0] in results.data.cheap]
+    cheap = [each for each in measurements if results.data.is_cheap(each)]
     panel = f"the cheap panel ({words.names(each.name for each in cheap)})"
     against, margin = metrics["vs_full"]["selected"], metrics["margin"]
     selected, full = metrics["selected"]["auc"], metrics["routes"]["full"]["auc"]

@@ -7,7 +7,7 @@ import pandas as pd
 
 from wdbc_cli.model import NEGATIVE, POSITIVE, REFER
 from wdbc_cli.stages.context import plain
-from wdbc_cli.stages.scoring import scores
+from wdbc_cli.stages.scoring import both_scores
 from wdbc_cli.study.scores import Judge
 from wdbc_cli.tables.dataset import Cohort
 
@@ -27,7 +27,7 @@ def cohort_metrics(cohort: Cohort, predictions: pd.DataFrame) -> dict[str, Any] 
             "patients": judge.class_sizes.sum().round(),
             "majority_share": judge.class_sizes.max() / judge.class_sizes.sum(),
             "referred_rows": (labelled & (predictions.call == REFER)).sum(),
-            "scores": scores(judge, risks - 0.5) | {"at_threshold": scores(judge, risks, calls)},
+            "scores": both_scores(judge, risks - 0.5, calls),
             "confusion": judge.calls(calls).counts,
         }
     )

@@ -10,7 +10,7 @@ from wdbc_cli.stages.graph import STAGES
 
 def run(context: Context) -> dict[str, Any]:
     results, params, stages = context.results, context.params.report, STAGES["report"].reads
-    content = page.contents(results, params)
+    content = page.contents(results, stages, params)
     (context.folder / "report.html").write_text(page.render(results, content), encoding="utf-8")
     for name in ("tables", "figures"):
         (context.folder / name).mkdir()

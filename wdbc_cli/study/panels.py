@@ -48,7 +48,7 @@ def full_panel(data: Dataset) -> Panel:
 
 
 def cheap_panel(data: Dataset) -> Panel:
-    return frozenset(index for index, each in enumerate(data.measurements) if each.columns[0] in data.cheap)
+    return frozenset(index for index, each in enumerate(data.measurements) if data.is_cheap(each))
 
 
 def panel_named(data: Dataset, names: Iterable[str], key: str) -> Panel:

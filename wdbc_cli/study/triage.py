@@ -25,7 +25,6 @@ class Plan:
     first: Fitted
     full: Fitted
     policy: Policy
-    inner_cost: float
     alternatives: list[Policy]  # One for each share in REFERRAL_LIMITS
 
 
@@ -40,15 +39,14 @@ def plan_split(
     data: Dataset, split: Split, starts: Mapping[Panel, Fitted], full: Fitted, aim: Aim, tolerance: float
 ) -> Plan:
     """The start whose cheapest policy costs least on the training rows."""
-    plans, second = [], scores_to_cut(data, split, full)
+    labels, patients, second = data.labels[split.train], data.patients[split.train], scores_to_cut(data, split, full)
+    options = []
     for panel, first in starts.items():
-        policies = Policies(
-            scores_to_cut(data, split, first), second, data.labels[split.train], data.patients[split.train], aim
-        )
+        policies = Policies(scores_to_cut(data, split, first), second, labels, patients, aim)
         policy, referred = policies.cheapest(tolerance)
-        alternatives = [policies.best_within(limit) for limit in REFERRAL_LIMITS]
-        plans.append(Plan(panel, first, full, policy, float(mean_cost(data, panel, referred)), alternatives))
-    return min(plans, key=lambda plan: plan.inner_cost)
+        options.append((float(mean_cost(data, panel, referred)), panel, policy, policies))
+    _, panel, policy, policies = min(options, key=lambda option: option[0])
+    return Plan(panel, starts[panel], full, policy, [policies.best_within(limit) for limit in REFERRAL_LIMITS])
 
 
 @dataclass(frozen=True, eq=False)

@@ -70,6 +70,9 @@ class Dataset:
     def costly(self) -> tuple[int, ...]:
         return tuple(column for column in self.every if column not in self.cheap)
 
+    def is_cheap(self, measurement: Measurement) -> bool:
+        return measurement.columns[0] in self.cheap
+
 
 @dataclass(frozen=True)
 class Cohort:
