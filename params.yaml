@@ -1,5 +1,6 @@
 # Every parameter of wdbc. A key that is left out takes its default; DVC needs them all here.
 seed: 0                             # Every random draw follows from this
+papers: true                        # Also run the two papers' stages, which need a cheap panel
 
 # The table, and what its columns are.
 data:
@@ -16,12 +17,15 @@ data:
   complete_cases: false             # Leave out rows with a missing cell, in place of imputing
   cheap: []                         # Columns or measurements that are always taken; WDBC: radius and area
   measurements: {}                  # Columns paid for together: {blood: {columns: [a, b], cost: 9}}; any other column costs 1
+  names: {}                         # What the report calls things: {chol: {name: Cholesterol, unit: mg/dL}, sex: {levels: {0: F}}}
 
 # How every method is scored.
 evaluation:
   folds: 5                          # Folds of the cross-validation that all comparisons share
   repeats: 5                        # How many times the folds are drawn
   margin: 0.02                      # The loss of AUC that still counts as good enough. A placeholder: set yours
+  specificity_margin: 0.03          # The loss of specificity that still counts as good enough
+  specificity: null                 # The aim of a second, rule-in threshold; null is none
   sensitivity: 0.95                 # The share of cases that the operating threshold aims to find
   threshold: aimed                  # aimed reaches that sensitivity on average; conservative, with 95% confidence
   adapt: true                       # On a large table, lighten the work (and say how)
@@ -115,15 +119,23 @@ benchmark:
     norm: l2                        # l2 squares the hinge; l1 is the plain hinge
   rbf_sigma: null                   # Kernel width of rbf_svm; null scales it to the data
 
-# Which measurements are worth their cost, and the reflex policy.
+# Which measurements are worth their cost, and the stepwise protocol.
 panel:
   budget: null                      # The most that a panel may cost
   require: []                       # Measurements that every panel must hold
   max_size: null                    # The most measurements that a searched panel may hold
   exhaustive: 2100                  # Try every panel of each size up to this many, then go on greedily
-  folds: 5                          # Inner folds of the search
-  first: [cheap]                    # The reflex policy's start: cheap, auto or measurements
-  tolerance: 0.005                  # Specificity that the policy may give up to the full panel
+  folds: 5                          # Inner folds, for the choices that are made inside each fold
+  learner: auto                     # auto blends an additive model with trees; the other two give a formula throughout
+  named: {}                         # Panels of your own to score and save: {urine: [LYVE1, TFF1], blood: [CA19_9]}
+  compare: []                       # Pairs of panels to compare, the first against the second: [[urine, blood]]
+  first: [auto]                     # The protocol's first step: auto, cheap or measurements
+  steps: auto                       # The protocol's steps: auto, the most that it may have, or your order: [[a], [b, c]]
+  tolerance: 0.005                  # Specificity that the protocol may give up to the full panel
+
+# Scoring the saved models on patients from elsewhere.
+validate:
+  cohorts: {}                       # Labelled tables, relative to this file: {hungary: hungarian.csv}
 
 # The page for a co-author.
 report:

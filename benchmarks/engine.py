@@ -12,7 +12,7 @@ from wdbc_cli.nn.dense import perceptron
 from wdbc_cli.nn.fit import Fit, Recipe
 from wdbc_cli.nn.train import train
 from wdbc_cli.params import GruParams
-from wdbc_cli.study.agarap import gru_svm
+from wdbc_cli.study.papers.agarap import gru_svm
 
 GRU_STEPS, BATCH = 30, 128
 rng = np.random.default_rng(0)

@@ -14,9 +14,9 @@ from scipy.special import ndtr, ndtri
 
 from wdbc_cli import workers
 from wdbc_cli.params import DataParams
-from wdbc_cli.study.folds import assign_folds, outer_splits
-from wdbc_cli.study.routes import fit_logistic_route
-from wdbc_cli.study.scores import FoldJudge
+from wdbc_cli.study.evaluation.folds import assign_folds, outer_splits
+from wdbc_cli.study.evaluation.scores import FoldEvaluator
+from wdbc_cli.study.papers.routes import fit_logistic_route
 from wdbc_cli.tables.dataset import Dataset
 from wdbc_cli.tables.load import load_dataset
 
@@ -30,23 +30,23 @@ def trial(wdbc: Dataset, best_auc: float, seed: int) -> tuple[list, np.ndarray]:
     values = np.random.default_rng(seed).normal(size=(len(wdbc.labels), FEATURES)) + wdbc.labels[:, None] * shift
     data, prevalence = replace(wdbc, values=values, columns=wdbc.columns[:FEATURES]), wdbc.labels.mean()
     folds = assign_folds(data, 5, 5, seed)
-    judge, splits = FoldJudge(data.labels, data.patients, folds), outer_splits(data, folds, 5, seed)
+    evaluator, splits = FoldEvaluator(data.labels, data.patients, folds), outer_splits(data, folds, 5, seed)
     logits, truths = [], []
     for width in (FEATURES, CHEAP):
         route = [fit_logistic_route(data, split, range(width)) for split in splits]
-        logits.append(judge.gather(splits, [each.test for each in route]))
+        logits.append(evaluator.gather(splits, [each.test for each in route]))
         slopes, intercepts = map(np.array, zip(*(each.scorer.coefficients() for each in route), strict=True))
         gap, cut = np.array([slopes @ shift[:width], intercepts]) / np.linalg.norm(slopes, axis=1)
         sensitivity, specificity = ndtr(gap + cut), ndtr(-cut)
         accuracy = prevalence * sensitivity + (1 - prevalence) * specificity
         truths.append(np.mean([ndtr(gap / np.sqrt(2)), accuracy, sensitivity, specificity], axis=1))
-    calls = judge.calls(logits[0] >= 0)
+    calls = evaluator.calls(logits[0] >= 0)
     intervals = [
-        judge.auc(logits[0]),
+        evaluator.auc(logits[0]),
         calls.accuracy,
         calls.sensitivity,
         calls.specificity,
-        judge.auc_difference(*logits),
+        evaluator.auc_difference(*logits),
     ]
     return intervals, np.append(truths[0], truths[0][0] - truths[1][0])
 

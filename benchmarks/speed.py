@@ -16,8 +16,8 @@ from peers import work
 from timing import timed
 
 from wdbc_cli.params import DataParams
-from wdbc_cli.study.expansion import blind_splits, expansion_problem
-from wdbc_cli.study.folds import assign_folds
+from wdbc_cli.study.evaluation.folds import assign_folds
+from wdbc_cli.study.papers.expansion import blind_splits, expansion_problem
 from wdbc_cli.tables.load import load_dataset
 
 HERE = Path(__file__).parent.resolve()

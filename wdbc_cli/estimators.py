@@ -24,10 +24,10 @@ from wdbc_cli.nn.losses import CrossEntropy, Loss, SquaredError
 from wdbc_cli.nn.network import Layers
 from wdbc_cli.nn.optimizers import SCHEDULES, optimizer_named
 from wdbc_cli.params import GruParams
-from wdbc_cli.study import agarap
-from wdbc_cli.study.crossfit import Design, Problem, cross_fit
-from wdbc_cli.study.encoding import learn_encoder
-from wdbc_cli.study.folds import Split, deal
+from wdbc_cli.study.evaluation.folds import Split, deal
+from wdbc_cli.study.learners.encoding import learn_encoder
+from wdbc_cli.study.papers import agarap
+from wdbc_cli.study.papers.crossfit import Design, Problem, cross_fit
 
 HOLDOUT_FOLDS = 10  # Early stopping watches one row in this many
 

@@ -19,9 +19,9 @@ from wdbc_cli.errors import InputError
 from wdbc_cli.nn.activations import sigmoid
 from wdbc_cli.nn.dense import Dense
 from wdbc_cli.nn.network import Ensemble
-from wdbc_cli.study.encoding import Encoder
-from wdbc_cli.study.policy import Policy
-from wdbc_cli.study.scorer import Scorer
+from wdbc_cli.study.learners.encoding import Encoder
+from wdbc_cli.study.learners.network import Scorer
+from wdbc_cli.study.panels.policy import Policy
 from wdbc_cli.tables.cohort import read_cohort
 from wdbc_cli.tables.dataset import Cohort, Column, Dataset, Layout
 

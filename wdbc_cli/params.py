@@ -1,6 +1,7 @@
 """Every parameter, with its type, default and meaning. `params.yaml` and its manual page are written from this."""
 
 import re
+import warnings
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
@@ -13,6 +14,13 @@ def _listed(value: Any) -> Any:
     if isinstance(value, str):
         return [part.strip() for part in value.split(",") if part.strip()]
     return value if isinstance(value, list | tuple) else [value]
+
+
+def _steps(value: Any) -> Any:
+    """Let "a,b+c" stand for the order [[a], [b, c]]."""
+    if not isinstance(value, str) or value == "auto" or value.isdigit():
+        return value
+    return [[name.strip() for name in step.split("+")] for step in _listed(value)]
 
 
 def _markers(value: Any) -> Any:
@@ -65,6 +73,15 @@ class MeasurementParams(Section):
     cost: float = Field(1.0, ge=0)
 
 
+class NameParams(Section):
+    name: str | None = None
+    unit: str | None = None
+    levels: dict[str, str] = {}
+
+
+Name = Annotated[NameParams, BeforeValidator(lambda value: {"name": value} if isinstance(value, str) else value)]
+
+
 class DataParams(Section):
     """The table, and what its columns are."""
 
@@ -85,6 +102,9 @@ class DataParams(Section):
     measurements: dict[str, MeasurementParams] = Field(
         {}, description="Columns paid for together: {blood: {columns: [a, b], cost: 9}}; any other column costs 1"
     )
+    names: dict[str, Name] = Field(
+        {}, description="What the report calls things: {chol: {name: Cholesterol, unit: mg/dL}, sex: {levels: {0: F}}}"
+    )
 
 
 class EvaluationParams(Section):
@@ -95,6 +115,8 @@ class EvaluationParams(Section):
     margin: Share = Field(
         0.02, description="The loss of AUC that still counts as good enough. A placeholder: set yours"
     )
+    specificity_margin: Share = Field(0.03, description="The loss of specificity that still counts as good enough")
+    specificity: Share | None = Field(None, description="The aim of a second, rule-in threshold; null is none")
     sensitivity: Share = Field(0.95, description="The share of cases that the operating threshold aims to find")
     threshold: Literal["aimed", "conservative"] = Field(
         "aimed", description="aimed reaches that sensitivity on average; conservative, with 95% confidence"
@@ -237,17 +259,37 @@ class BenchmarkParams(Section):
 
 
 class PanelParams(Section):
-    """Which measurements are worth their cost, and the reflex policy."""
+    """Which measurements are worth their cost, and the stepwise protocol."""
 
     budget: Penalty | None = Field(None, description="The most that a panel may cost")
     require: Words = Field([], description="Measurements that every panel must hold")
     max_size: Count | None = Field(None, description="The most measurements that a searched panel may hold")
     exhaustive: Count = Field(2100, description="Try every panel of each size up to this many, then go on greedily")
-    folds: Folds = Field(5, description="Inner folds of the search")
-    first: Annotated[Words, _some] = Field(
-        ["cheap"], description="The reflex policy's start: cheap, auto or measurements"
+    folds: Folds = Field(5, description="Inner folds, for the choices that are made inside each fold")
+    learner: Literal["auto", "additive", "logistic"] = Field(
+        "auto", description="auto blends an additive model with trees; the other two give a formula throughout"
     )
-    tolerance: float = Field(0.005, ge=0, lt=1, description="Specificity that the policy may give up to the full panel")
+    named: dict[str, Annotated[Words, _some]] = Field(
+        {}, description="Panels of your own to score and save: {urine: [LYVE1, TFF1], blood: [CA19_9]}"
+    )
+    compare: list[Annotated[Words, Field(min_length=2, max_length=2)]] = Field(
+        [], description="Pairs of panels to compare, the first against the second: [[urine, blood]]"
+    )
+    first: Annotated[Words, _some] = Field(
+        ["auto"], description="The protocol's first step: auto, cheap or measurements"
+    )
+    steps: Annotated[Literal["auto"] | Count | list[Annotated[Words, _some]], BeforeValidator(_steps)] = Field(
+        "auto", description="The protocol's steps: auto, the most that it may have, or your order: [[a], [b, c]]"
+    )
+    tolerance: float = Field(
+        0.005, ge=0, lt=1, description="Specificity that the protocol may give up to the full panel"
+    )
+
+
+class ValidateParams(Section):
+    """Scoring the saved models on patients from elsewhere."""
+
+    cohorts: dict[str, str] = Field({}, description="Labelled tables, relative to this file: {hungary: hungarian.csv}")
 
 
 class ReportParams(Section):
@@ -269,8 +311,12 @@ class ReproduceParams(Section):
     agarap_epochs: Count = Field(3000, description="Epochs of Agarap's models; their other settings are benchmark's")
 
 
+warnings.filterwarnings("ignore", 'Field name "validate" in "Params" shadows', UserWarning)
+
+
 class Params(Section):
     seed: int = Field(0, ge=0, description="Every random draw follows from this")
+    papers: bool = Field(True, description="Also run the two papers' stages, which need a cheap panel")
     data: DataParams = DataParams()
     evaluation: EvaluationParams = EvaluationParams()
     tune: TuneParams = TuneParams()
@@ -278,5 +324,7 @@ class Params(Section):
     classify: ClassifyParams = ClassifyParams()
     benchmark: BenchmarkParams = BenchmarkParams()
     panel: PanelParams = PanelParams()
+    # `validate` is also the name of a method that pydantic has retired.
+    validate: ValidateParams = ValidateParams()  # type: ignore[assignment]
     report: ReportParams = ReportParams()
     reproduce: ReproduceParams = ReproduceParams()

@@ -12,9 +12,9 @@ from wdbc_cli.nn.fit import Fit, Recipe
 from wdbc_cli.nn.optimizers import Adam
 from wdbc_cli.nn.train import train
 from wdbc_cli.params import BenchmarkParams
-from wdbc_cli.study import agarap
-from wdbc_cli.study.folds import Split
-from wdbc_cli.study.scale import Scale
+from wdbc_cli.study.evaluation.folds import Split
+from wdbc_cli.study.papers import agarap
+from wdbc_cli.study.shortcuts import Shortcuts
 
 ROWS, FEATURES = 400, 6
 
@@ -64,6 +64,6 @@ def test_an_epoch_of_the_papers_split_is_three_batches_and_a_small_gru_learns(wd
     x, y = StandardScaler().fit_transform(wdbc_data.values), wdbc_data.labels
     sitting = agarap.Sitting(Split.plain("", np.random.default_rng(0).permutation(569) < 171), x, y)
     params = BenchmarkParams(gru_svm={"cells": 16, "epochs": 40, "rate": 0.01})
-    (answer,) = agarap.examine({"gru_svm": [sitting]}, params, Scale(569), 0)["gru_svm"]
+    (answer,) = agarap.examine({"gru_svm": [sitting]}, params, Shortcuts(569), 0)["gru_svm"]
     assert answer.data_points == 40 * 3 * 128
     assert ((answer.scores >= 0) == y[sitting.split.test]).mean() > 0.9

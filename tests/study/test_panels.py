@@ -13,22 +13,22 @@ from sklearn.preprocessing import StandardScaler
 from wdbc_cli.errors import InputError
 from wdbc_cli.params import PanelParams
 from wdbc_cli.study import panels
-from wdbc_cli.study.folds import assign_folds, nested_splits
-from wdbc_cli.study.policy import Policy
-from wdbc_cli.study.reflex import Policies
-from wdbc_cli.study.scale import Scale
-from wdbc_cli.study.scores import FoldJudge
-from wdbc_cli.study.thresholds import Aim
+from wdbc_cli.study.evaluation.folds import assign_folds, nested_splits
+from wdbc_cli.study.evaluation.scores import FoldEvaluator
+from wdbc_cli.study.evaluation.thresholds import Aim
+from wdbc_cli.study.panels.policy import Policy
+from wdbc_cli.study.panels.reflex import Policies
+from wdbc_cli.study.shortcuts import Shortcuts
 
 
 def frontier(data, **settings):
     """Each point's panel on all rows, with its cross-validated AUC."""
     params, folds = PanelParams(**settings), assign_folds(data, 5, 1, 0)
-    splits, judge = nested_splits(data, folds, 5, 0), FoldJudge(data.labels, data.patients, folds)
-    searched = panels.search_panels(data, splits, params, [panels.full_panel(data)], Scale(0), 0)
+    splits, evaluator = nested_splits(data, folds, 5, 0), FoldEvaluator(data.labels, data.patients, folds)
+    searched = panels.search_panels(data, splits, params, [panels.full_panel(data)], Shortcuts(0), 0)
     return {
-        chosen[-1]: judge.auc(
-            judge.gather(splits, [s.fitted[p].test for s, p in zip(searched, chosen, strict=True)])
+        chosen[-1]: evaluator.auc(
+            evaluator.gather(splits, [s.fitted[p].test for s, p in zip(searched, chosen, strict=True)])
         ).value
         for chosen in panels.frontier_choices(data, searched, params.budget)
     }

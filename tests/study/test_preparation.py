@@ -12,12 +12,12 @@ from sklearn.preprocessing import StandardScaler
 
 from wdbc_cli.errors import InputError
 from wdbc_cli.nn.fit import Recipe
-from wdbc_cli.study.encoding import learn_encoder
-from wdbc_cli.study.folds import Split, assign_folds, nested_splits
-from wdbc_cli.study.gaps import auc_of_gaps
+from wdbc_cli.study.evaluation.folds import Split, assign_folds, nested_splits
+from wdbc_cli.study.learners.encoding import learn_encoder
 from wdbc_cli.study.logistic import PENALTIES, fit_logistic, with_intercept
-from wdbc_cli.study.routes import fit_logistic_route
-from wdbc_cli.study.scale import Scale
+from wdbc_cli.study.panels.gaps import auc_of_gaps
+from wdbc_cli.study.papers.routes import fit_logistic_route
+from wdbc_cli.study.shortcuts import Shortcuts
 
 rng = np.random.default_rng(0)
 
@@ -106,10 +106,10 @@ def test_gaps_that_follow_the_outcome_are_noticed_and_random_ones_are_not(with_v
 
 def test_large_tables_are_lightened_and_told_so_unless_the_user_objects():
     notes, recipe = [], Recipe(100)
-    large = Scale(57_000, True, notes.append)
+    large = Shortcuts(57_000, True, notes.append)
     assert (large.repeats(5, 57_000), large.repeats(7, 57_000), large.recipe(recipe).batch_size) == (1, 7, 512)
     assert len(notes) == 2
-    assert Scale(57_000, False).recipe(recipe) == Scale(569, True).recipe(recipe) == recipe
+    assert Shortcuts(57_000, False).recipe(recipe) == Shortcuts(569, True).recipe(recipe) == recipe
     labels = (np.arange(57_000) < 40).astype(int)
     sample = large.sample(Split.plain("", np.zeros(57_000, bool)), labels, 2000, "", 0)
     assert (len(set(sample.train)), labels[sample.train].sum()) == (2000, 40)

@@ -10,16 +10,16 @@ from sklearn.linear_model import LinearRegression
 from wdbc_cli.errors import InputError
 from wdbc_cli.nn.fit import Recipe
 from wdbc_cli.params import ClassifyParams, Route, TuneParams
-from wdbc_cli.study.crossfit import Design
-from wdbc_cli.study.encoding import encoder_for
-from wdbc_cli.study.expansion import Expander, blind_splits, diagnostic_weights, errors, expand, least_squares
-from wdbc_cli.study.folds import assign_folds, nested_splits, outer_splits
-from wdbc_cli.study.routes import Fitted, Routes, fit_logistic_route
-from wdbc_cli.study.scale import Scale
-from wdbc_cli.study.scores import FoldJudge
-from wdbc_cli.study.selection import choose_routes, threshold_of
-from wdbc_cli.study.thresholds import Aim
-from wdbc_cli.study.tuning import search
+from wdbc_cli.study.evaluation.folds import assign_folds, nested_splits, outer_splits
+from wdbc_cli.study.evaluation.scores import FoldEvaluator
+from wdbc_cli.study.evaluation.thresholds import Aim
+from wdbc_cli.study.learners.encoding import encoder_for
+from wdbc_cli.study.papers.crossfit import Design
+from wdbc_cli.study.papers.expansion import Expander, blind_splits, diagnostic_weights, errors, expand, least_squares
+from wdbc_cli.study.papers.routes import Fitted, Routes, fit_logistic_route
+from wdbc_cli.study.papers.selection import choose_routes, threshold_of
+from wdbc_cli.study.papers.tuning import search
+from wdbc_cli.study.shortcuts import Shortcuts
 
 EXPANDER = Expander(Design((16,), 0.003, 0.02, Recipe(120, schedule="cosine")), whiten=True)
 ROUTES = get_args(Route)
@@ -28,16 +28,17 @@ ROUTES = get_args(Route)
 def all_routes(data, folds, quick, splits=slice(None)):
     chosen = outer_splits(data, folds, 3, 0)[splits]
     learner = Routes(
-        data, expand(data, chosen, EXPANDER, 0), EXPANDER, ClassifyParams(**quick["classify"]), Scale(0), 0
+        data, expand(data, chosen, EXPANDER, 0), EXPANDER, ClassifyParams(**quick["classify"]), Shortcuts(0), 0
     )
     return chosen, {name: learner.fit(name) for name in ROUTES}
 
 
 def aucs_of(data, quick):
     folds = assign_folds(data, 5, 2, 0)
-    judge, (splits, routes) = FoldJudge(data.labels, data.patients, folds), all_routes(data, folds, quick)
+    evaluator, (splits, routes) = FoldEvaluator(data.labels, data.patients, folds), all_routes(data, folds, quick)
     return {
-        name: judge.auc(judge.gather(splits, [each.test for each in route])).value for name, route in routes.items()
+        name: evaluator.auc(evaluator.gather(splits, [each.test for each in route])).value
+        for name, route in routes.items()
     }
 
 
@@ -133,7 +134,7 @@ def test_the_simplest_route_near_the_best_is_chosen(with_values):
 
 def test_halving_carries_on_training_and_tuning_sees_no_label(wdbc_data):
     params = TuneParams(layers=[1], widths=[2, 4, 16], l2=[0.003, 0.03, 0.3], epochs=150, folds=3)
-    (grid, best), scale = search(wdbc_data, params, Scale(0), 0), Scale(0)
+    (grid, best), scale = search(wdbc_data, params, Shortcuts(0), 0), Shortcuts(0)
     unlabelled = replace(wdbc_data, labels=None)
     halving, winner = search(unlabelled, params.model_copy(update={"search": "halving"}), scale, 0)
     assert (winner.design, winner.mse) == (best.design, best.mse)
@@ -143,10 +144,10 @@ def test_halving_carries_on_training_and_tuning_sees_no_label(wdbc_data):
 
 def test_candidates_that_diverge_are_passed_over(wdbc_data):
     params = TuneParams(layers=[1], widths=[4], l2=[0], rates=[1e5, 0.1], optimizer="sgd", epochs=30)
-    trials, best = search(wdbc_data, params, Scale(0), 0)
+    trials, best = search(wdbc_data, params, Shortcuts(0), 0)
     assert ([trial.diverged for trial in trials], best.design.rate) == ([True, False], 0.1)
     with pytest.raises(InputError, match="Every candidate diverged"):
-        search(wdbc_data, params.model_copy(update={"rates": [1e5]}), Scale(0), 0)
+        search(wdbc_data, params.model_copy(update={"rates": [1e5]}), Shortcuts(0), 0)
 
 
 def test_the_full_control_bends_where_the_risk_does(with_values, quick):

@@ -10,12 +10,12 @@ from sklearn.calibration import calibration_curve
 from sklearn.linear_model import LogisticRegression
 
 from wdbc_cli.errors import InputError
-from wdbc_cli.study import curves
-from wdbc_cli.study.bayes import predictive_values
-from wdbc_cli.study.folds import deal
-from wdbc_cli.study.intervals import Estimate, exact_binomial, resampled_t, verdict
-from wdbc_cli.study.scores import FoldJudge, Judge, auc
-from wdbc_cli.study.thresholds import Aim
+from wdbc_cli.study.evaluation import curves
+from wdbc_cli.study.evaluation.bayes import predictive_values
+from wdbc_cli.study.evaluation.folds import deal
+from wdbc_cli.study.evaluation.intervals import Estimate, exact_binomial, resampled_t, verdict
+from wdbc_cli.study.evaluation.scores import Evaluator, FoldEvaluator, auc
+from wdbc_cli.study.evaluation.thresholds import Aim
 
 rng = np.random.default_rng(0)
 ROWS = np.arange(400)
@@ -45,12 +45,12 @@ def test_exact_binomial_is_scipys(trials, share):
 
 
 def test_fold_scores_match_scikit_learn():
-    judge, table = FoldJudge(LABELS, ROWS, FOLDS), LOGITS + rng.normal(0, 0.3, (3, 400))
+    evaluator, table = FoldEvaluator(LABELS, ROWS, FOLDS), LOGITS + rng.normal(0, 0.3, (3, 400))
     aucs = [
         metrics.roc_auc_score(LABELS[f == k], s[f == k]) for s, f in zip(table, FOLDS, strict=True) for k in range(5)
     ]
-    assert judge.auc(table).value == pytest.approx(np.mean(aucs))
-    calls, truth, called = judge.calls(table >= 0), np.tile(LABELS, 3), table.ravel() >= 0
+    assert evaluator.auc(table).value == pytest.approx(np.mean(aucs))
+    calls, truth, called = evaluator.calls(table >= 0), np.tile(LABELS, 3), table.ravel() >= 0
     assert calls.sensitivity.value == pytest.approx(metrics.recall_score(truth, called))
     assert calls.specificity.value == pytest.approx(metrics.recall_score(truth, called, pos_label=0))
     assert calls.ppv.value == pytest.approx(metrics.precision_score(truth, called))
@@ -58,18 +58,22 @@ def test_fold_scores_match_scikit_learn():
 
 
 def test_perfect_folds_still_give_intervals_with_width():
-    judge, perfect = FoldJudge(LABELS, ROWS, FOLDS), np.tile(LABELS - 0.5, (3, 1))
-    for estimate in (judge.auc(perfect), judge.calls(perfect >= 0).sensitivity, Judge(LABELS, ROWS).auc(perfect[:1])):
+    evaluator, perfect = FoldEvaluator(LABELS, ROWS, FOLDS), np.tile(LABELS - 0.5, (3, 1))
+    for estimate in (
+        evaluator.auc(perfect),
+        evaluator.calls(perfect >= 0).sensitivity,
+        Evaluator(LABELS, ROWS).auc(perfect[:1]),
+    ):
         assert 0.95 < estimate.low < 0.99
         assert estimate.value == estimate.high == 1
-    assert judge.auc_difference(perfect, 2 * perfect).low == -1 / min(LABELS.sum(), 400 - LABELS.sum())
+    assert evaluator.auc_difference(perfect, 2 * perfect).low == -1 / min(LABELS.sum(), 400 - LABELS.sum())
 
 
 def test_copies_of_a_patients_row_are_not_more_patients():
     copies = np.repeat(ROWS, 3)
     for once, thrice in (
-        (FoldJudge(LABELS, ROWS, FOLDS[:1]), FoldJudge(LABELS[copies], copies, FOLDS[:1, copies])),
-        (Judge(LABELS, ROWS), Judge(LABELS[copies], copies)),
+        (FoldEvaluator(LABELS, ROWS, FOLDS[:1]), FoldEvaluator(LABELS[copies], copies, FOLDS[:1, copies])),
+        (Evaluator(LABELS, ROWS), Evaluator(LABELS[copies], copies)),
     ):
         assert vars(thrice.auc(LOGITS[None, copies])) == pytest.approx(vars(once.auc(LOGITS[None])))
         few, many = once.calls(LOGITS[None] >= 0), thrice.calls(LOGITS[None, copies] >= 0)
@@ -80,25 +84,27 @@ def test_copies_of_a_patients_row_are_not_more_patients():
 def test_delongs_interval_matches_the_pairwise_formula():
     pairs = LOGITS[LABELS == 1][:, None] > LOGITS[LABELS == 0]
     error = np.sqrt(pairs.mean(1).var(ddof=1) / pairs.shape[0] + pairs.mean(0).var(ddof=1) / pairs.shape[1])
-    assert Judge(LABELS, ROWS).delong(LOGITS) == pytest.approx(1.959964 * error)
-    estimate = Judge(LABELS, ROWS).auc(LOGITS[None])
+    assert Evaluator(LABELS, ROWS).delong(LOGITS) == pytest.approx(1.959964 * error)
+    estimate = Evaluator(LABELS, ROWS).auc(LOGITS[None])
     assert estimate.high - estimate.low == pytest.approx(2 * 1.96 * error, rel=0.05)
 
 
 def test_one_misranked_pair_does_not_blow_the_interval_up():
     labels = np.arange(20) % 2
-    judge = FoldJudge(labels, np.arange(20), np.array([deal(np.arange(20), 5, (seed,), labels) for seed in range(5)]))
+    evaluator = FoldEvaluator(
+        labels, np.arange(20), np.array([deal(np.arange(20), 5, (seed,), labels) for seed in range(5)])
+    )
     perfect = np.tile(labels + np.arange(20) / 100, (5, 1))
     flawed = perfect.copy()
-    flawed[0, np.flatnonzero((judge.folds[0] == 0) & (labels == 1))[0]] = -1
-    assert 0.5 < judge.auc(flawed).low <= judge.auc(perfect).low < 0.85
+    flawed[0, np.flatnonzero((evaluator.folds[0] == 0) & (labels == 1))[0]] = -1
+    assert 0.5 < evaluator.auc(flawed).low <= evaluator.auc(perfect).low < 0.85
 
 
 def test_a_dozen_cases_cannot_show_non_inferiority_by_never_meeting_a_hard_one():
     labels = (ROWS < 12).astype(int)
-    judge = FoldJudge(labels, ROWS, np.array([deal(ROWS, 5, (seed,), labels) for seed in range(5)]))
+    evaluator = FoldEvaluator(labels, ROWS, np.array([deal(ROWS, 5, (seed,), labels) for seed in range(5)]))
     first, second = (np.tile(gap * labels + rng.normal(size=400), (5, 1)) for gap in (4, 5))
-    assert verdict(judge.auc_difference(first, second), 0.02) == "inconclusive"
+    assert verdict(evaluator.auc_difference(first, second), 0.02) == "inconclusive"
 
 
 @pytest.mark.parametrize(

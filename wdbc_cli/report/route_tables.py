@@ -17,7 +17,7 @@ from wdbc_cli.report.words import (
     price,
     signed,
 )
-from wdbc_cli.study.bayes import predictive_values
+from wdbc_cli.study.evaluation.bayes import predictive_values
 
 MEASURES = {
     "sensitivity": "Sensitivity",

@@ -10,10 +10,10 @@ from wdbc_cli.errors import InputError
 from wdbc_cli.params import NETWORKS
 from wdbc_cli.stages.context import Context
 from wdbc_cli.stages.oof_expand import load_expansions
-from wdbc_cli.stages.scoring import comparison, flat, judge_of, scores
-from wdbc_cli.study import agarap
-from wdbc_cli.study.encoding import encoder_for
-from wdbc_cli.study.folds import outer_splits
+from wdbc_cli.stages.scoring import comparison, evaluator_of, flat, scores
+from wdbc_cli.study.evaluation.folds import outer_splits
+from wdbc_cli.study.learners.encoding import encoder_for
+from wdbc_cli.study.papers import agarap
 
 
 def sittings_of(context: Context) -> list[agarap.Sitting]:
@@ -28,18 +28,18 @@ def sittings_of(context: Context) -> list[agarap.Sitting]:
 
 
 def run(context: Context) -> dict[str, Any]:
-    params, judge, sittings = context.params.benchmark, judge_of(context), sittings_of(context)
+    params, evaluator, sittings = context.params.benchmark, evaluator_of(context), sittings_of(context)
     features = sittings[0].inputs.shape[1]
-    models = [model for model in params.models if model != "gru_svm" or context.scale.allows_gru(features)]
+    models = [model for model in params.models if model != "gru_svm" or context.shortcuts.allows_gru(features)]
     if not models:
         raise InputError("No model is left to run. Add one with --models, or set evaluation.adapt to false.")
-    few = sittings[: params.slow_repeats * judge.fold_count]
+    few = sittings[: params.slow_repeats * evaluator.fold_count]
     plan: dict[str, list[agarap.Sitting]] = {model: few if model in agarap.SLOW else sittings for model in models}
-    answers = agarap.examine(plan, params, context.scale, context.params.seed)
-    made = {m: judge.gather([each.split for each in plan[m]], [each.scores for each in answers[m]]) for m in models}
-    scored = {model: scores(judge, made[model]) for model in models}
+    answers = agarap.examine(plan, params, context.shortcuts, context.params.seed)
+    made = {m: evaluator.gather([each.split for each in plan[m]], [each.scores for each in answers[m]]) for m in models}
+    scored = {model: scores(evaluator, made[model]) for model in models}
     best = max(models, key=lambda model: scored[model]["auc"].value)
-    against = {model: comparison(judge, made[model], made[best]) for model in models if model != best}
+    against = {model: comparison(evaluator, made[model], made[best]) for model in models if model != best}
     tied = [model for model, each in against.items() if each["auc"].high >= 0]
 
     rows = [

@@ -15,15 +15,15 @@ from wdbc_cli.params import Route
 from wdbc_cli.stages.context import Context
 from wdbc_cli.stages.curves import write_curves
 from wdbc_cli.stages.oof_expand import load_expander, load_expansions
-from wdbc_cli.stages.scoring import aim_of, both_scores, coefficient_rows, comparison, judge_of
-from wdbc_cli.study import curves
-from wdbc_cli.study.encoding import Encoder
-from wdbc_cli.study.folds import Split
-from wdbc_cli.study.policy import Policy
-from wdbc_cli.study.routes import Fitted, Routes, fit_logistic_route
-from wdbc_cli.study.scorer import Scorer
-from wdbc_cli.study.scores import FoldJudge
-from wdbc_cli.study.selection import Predictions, choose_routes, inner_auc, predictions, threshold_of
+from wdbc_cli.stages.scoring import aim_of, both_scores, coefficient_rows, comparison, evaluator_of
+from wdbc_cli.study.evaluation import curves
+from wdbc_cli.study.evaluation.folds import Split
+from wdbc_cli.study.evaluation.scores import FoldEvaluator
+from wdbc_cli.study.learners.encoding import Encoder
+from wdbc_cli.study.learners.network import Scorer
+from wdbc_cli.study.panels.policy import Policy
+from wdbc_cli.study.papers.routes import Fitted, Routes, fit_logistic_route
+from wdbc_cli.study.papers.selection import Predictions, choose_routes, inner_auc, predictions, threshold_of
 from wdbc_cli.tables.dataset import Dataset
 
 
@@ -33,9 +33,9 @@ def load_route(context: Context, name: str) -> tuple[Fitted, ...]:
 
 
 def run(context: Context) -> dict[str, Any]:
-    data, params, judge, aim = context.data, context.params, judge_of(context), aim_of(context)
+    data, params, evaluator, aim = context.data, context.params, evaluator_of(context), aim_of(context)
     learner = Routes(
-        data, load_expansions(context), load_expander(context), params.classify, context.scale, params.seed
+        data, load_expansions(context), load_expander(context), params.classify, context.shortcuts, params.seed
     )
     splits = learner.splits
     cases = min(len(np.unique(data.patients[s.train][data.labels[s.train] == 1])) for s in splits)
@@ -47,22 +47,23 @@ def run(context: Context) -> dict[str, Any]:
     chosen = choose_routes(data, splits, routes, params.classify.simpler_within)
     selected = [routes[name][index] for index, name in enumerate(chosen)]
     made = {
-        name: predictions(data, judge, splits, route, aim) for name, route in {**routes, "selected": selected}.items()
+        name: predictions(data, evaluator, splits, route, aim)
+        for name, route in {**routes, "selected": selected}.items()
     }
     threshold = threshold_of(data, splits[-1], selected[-1], aim)
 
     Model.of(chosen[-1], data, Policy.single(threshold), selected[-1].scorer).save(context.folder / "model.npz")
     for name, route in (("selected", selected), ("full", routes["full"])):
         context.save(f"{name}.npz", tuple(replace(each, scan={}) for each in route))
-    context.write_table("predictions.csv", prediction_table(data, judge, made))
+    context.write_table("predictions.csv", prediction_table(data, evaluator, made))
     columns = {"cheap": data.cheap, "full": data.every}
     logistic = {name: fit_logistic_route(data, splits[-1], own).scorer for name, own in columns.items()}
     context.write_table("coefficients.csv", coefficient_rows(data, logistic))
     if "expanded_ffnn" in routes:
         context.write_table("scan.csv", scan_rows(data, splits, routes["expanded_ffnn"]))
-    write_curves(context, judge, made)
+    write_curves(context, evaluator, made)
 
-    scores = {name: both_scores(judge, each.logits, each.calls) for name, each in made.items()}
+    scores = {name: both_scores(evaluator, each.logits, each.calls) for name, each in made.items()}
     return {
         "routes": {name: scores[name] for name in routes},
         "recommended": chosen[-1],
@@ -77,32 +78,32 @@ def run(context: Context) -> dict[str, Any]:
             "supported": scores["selected"]["at_threshold"]["sensitivity"].low >= aim.sensitivity,
         },
         "margin": params.evaluation.margin,
-        **details(judge, made, params.evaluation.margin),
+        **details(evaluator, made, params.evaluation.margin),
     }
 
 
-def details(judge: FoldJudge, made: Mapping[str, Predictions], margin: float) -> dict[str, dict[str, Any]]:
+def details(evaluator: FoldEvaluator, made: Mapping[str, Predictions], margin: float) -> dict[str, dict[str, Any]]:
     parts: dict[str, dict[str, Any]] = {"vs_cheap": {}, "vs_full": {}, "confusion": {}, "calibration": {}}
     for name, each in made.items():
         for reference in {"cheap", "full"} - {name}:
-            parts[f"vs_{reference}"][name] = comparison(judge, each.logits, made[reference].logits, margin)
+            parts[f"vs_{reference}"][name] = comparison(evaluator, each.logits, made[reference].logits, margin)
         calls = {"at_half": each.logits >= 0, "at_threshold": each.calls}
-        parts["confusion"][name] = {where: judge.calls(called).counts for where, called in calls.items()}
-        fit = curves.calibration(each.logits, judge.labels, judge.weights)
-        brier = (expit(each.logits) - judge.labels) ** 2
+        parts["confusion"][name] = {where: evaluator.calls(called).counts for where, called in calls.items()}
+        fit = curves.calibration(each.logits, evaluator.labels, evaluator.weights)
+        brier = (expit(each.logits) - evaluator.labels) ** 2
         parts["calibration"][name] = {
             "slope": fit.slope,
             "intercept": fit.intercept,
-            "brier": judge.bounded_mean(brier),
+            "brier": evaluator.bounded_mean(brier),
         }
     return parts
 
 
-def prediction_table(data: Dataset, judge: FoldJudge, made: Mapping[str, Predictions]) -> dict[str, np.ndarray]:
+def prediction_table(data: Dataset, evaluator: FoldEvaluator, made: Mapping[str, Predictions]) -> dict[str, np.ndarray]:
     """A row for each patient's row in each repeat: every route's probability, then its call at the threshold."""
-    repeats = len(judge.folds)
+    repeats = len(evaluator.folds)
     table = {"id": np.tile(data.ids, repeats), "label": np.tile(data.labels, repeats)}
-    table |= {"repeat": np.repeat(np.arange(repeats) + 1, len(data.ids)), "fold": judge.folds.ravel() + 1}
+    table |= {"repeat": np.repeat(np.arange(repeats) + 1, len(data.ids)), "fold": evaluator.folds.ravel() + 1}
     table |= {name: expit(each.logits).ravel() for name, each in made.items()}
     return table | {f"{name}_call": each.calls.ravel().astype(int) for name, each in made.items()}
 

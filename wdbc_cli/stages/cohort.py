@@ -8,7 +8,7 @@ import pandas as pd
 from wdbc_cli.model import NEGATIVE, POSITIVE, REFER
 from wdbc_cli.stages.context import plain
 from wdbc_cli.stages.scoring import both_scores
-from wdbc_cli.study.scores import Judge
+from wdbc_cli.study.evaluation.scores import Evaluator
 from wdbc_cli.tables.dataset import Cohort
 
 
@@ -20,14 +20,14 @@ def cohort_metrics(cohort: Cohort, predictions: pd.DataFrame) -> dict[str, Any] 
     rows = labelled & predictions.call.isin([NEGATIVE, POSITIVE]).to_numpy()
     if not rows.any():
         return None
-    judge = Judge(cohort.labels[rows].astype(int), np.unique(cohort.patients[rows], return_inverse=True)[1])
+    evaluator = Evaluator(cohort.labels[rows].astype(int), np.unique(cohort.patients[rows], return_inverse=True)[1])
     risks, calls = predictions.probability.to_numpy()[None, rows], (predictions.call == POSITIVE).to_numpy()[None, rows]
     return plain(
         {
-            "patients": judge.class_sizes.sum().round(),
-            "majority_share": judge.class_sizes.max() / judge.class_sizes.sum(),
+            "patients": evaluator.class_sizes.sum().round(),
+            "majority_share": evaluator.class_sizes.max() / evaluator.class_sizes.sum(),
             "referred_rows": (labelled & (predictions.call == REFER)).sum(),
-            "scores": both_scores(judge, risks - 0.5, calls),
-            "confusion": judge.calls(calls).counts,
+            "scores": both_scores(evaluator, risks - 0.5, calls),
+            "confusion": evaluator.calls(calls).counts,
         }
     )

@@ -5,9 +5,9 @@ from typing import Any
 
 from wdbc_cli.stages.context import Context
 from wdbc_cli.stages.oof_expand import load_expansions
-from wdbc_cli.study.encoding import feature_names
-from wdbc_cli.study.expansion import errors, least_squares
-from wdbc_cli.study.intervals import resampled_t
+from wdbc_cli.study.evaluation.intervals import resampled_t
+from wdbc_cli.study.learners.encoding import feature_names
+from wdbc_cli.study.papers.expansion import errors, least_squares
 
 
 def run(context: Context) -> dict[str, Any]:

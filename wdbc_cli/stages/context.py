@@ -14,7 +14,7 @@ import pandas as pd
 from wdbc_cli import archive
 from wdbc_cli.params import Params
 from wdbc_cli.report.results import Results
-from wdbc_cli.study.scale import Scale
+from wdbc_cli.study.shortcuts import Shortcuts
 from wdbc_cli.tables.dataset import Dataset
 from wdbc_cli.tables.spreadsheet import write_csv
 
@@ -45,8 +45,8 @@ class Context:
         return self.load("preprocess", "folds.npz")
 
     @property
-    def scale(self) -> Scale:
-        return Scale(len(self.data.labels), self.params.evaluation.adapt, self.note)
+    def shortcuts(self) -> Shortcuts:
+        return Shortcuts(len(self.data.labels), self.params.evaluation.adapt, self.note)
 
     def save(self, name: str, content: Any) -> None:
         archive.write(self.folder / name, content)

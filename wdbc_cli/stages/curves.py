@@ -7,21 +7,21 @@ import pandas as pd
 from scipy.special import expit
 
 from wdbc_cli.stages.context import Context
-from wdbc_cli.study import curves
-from wdbc_cli.study.scores import FoldJudge
-from wdbc_cli.study.selection import Predictions
+from wdbc_cli.study.evaluation import curves
+from wdbc_cli.study.evaluation.scores import FoldEvaluator
+from wdbc_cli.study.papers.selection import Predictions
 
 
-def write_curves(context: Context, judge: FoldJudge, made: Mapping[str, Predictions]) -> None:
+def write_curves(context: Context, evaluator: FoldEvaluator, made: Mapping[str, Predictions]) -> None:
     def over_repeats(curve: Callable[..., np.ndarray], logits: np.ndarray) -> np.ndarray:
-        return np.mean([curve(risks, judge.labels, judge.weights) for risks in expit(logits)], axis=0)
+        return np.mean([curve(risks, evaluator.labels, evaluator.weights) for risks in expit(logits)], axis=0)
 
     roc = {"false_positive_rate": curves.FALSE_POSITIVE_RATES}
-    everyone = over_repeats(curves.net_benefit, np.full((1, len(judge.labels)), np.inf))
+    everyone = over_repeats(curves.net_benefit, np.full((1, len(evaluator.labels)), np.inf))
     benefit = {"threshold": curves.RISK_THRESHOLDS, "treat_all": everyone}
     reliability, spread = [], []
     for name, each in made.items():
-        roc[name] = np.mean([curves.roc(*test) for test in judge.test_sets(each.logits) if np.ptp(test[1])], axis=0)
+        roc[name] = np.mean([curves.roc(*test) for test in evaluator.test_sets(each.logits) if np.ptp(test[1])], axis=0)
         benefit[name] = over_repeats(curves.net_benefit, each.logits)
         bands = curves.reliability_points(over_repeats(curves.reliability, each.logits))
         reliability.append(pd.DataFrame(bands).assign(route=name))

@@ -8,7 +8,7 @@ from typing import Any
 from wdbc_cli.errors import InputError, MissingSettingError
 from wdbc_cli.params_file import commented, load_params
 from wdbc_cli.stages.graph import dvc_yaml
-from wdbc_cli.study.folds import assign_folds
+from wdbc_cli.study.evaluation.folds import assign_folds
 from wdbc_cli.tables import wdbc
 from wdbc_cli.tables.dataset import Dataset
 from wdbc_cli.tables.load import load_dataset

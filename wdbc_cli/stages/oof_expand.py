@@ -9,10 +9,18 @@ from wdbc_cli.nn.losses import SquaredError
 from wdbc_cli.nn.network import Ensemble
 from wdbc_cli.nn.optimizers import SGD, Adam
 from wdbc_cli.stages.context import Context, dataset_table
-from wdbc_cli.study.crossfit import Design
-from wdbc_cli.study.encoding import Encoder, feature_names
-from wdbc_cli.study.expansion import Expander, Expansion, blind_splits, errors, expand, expanded_values, paper_expander
-from wdbc_cli.study.folds import Split, nested_splits
+from wdbc_cli.study.evaluation.folds import Split, nested_splits
+from wdbc_cli.study.learners.encoding import Encoder, feature_names
+from wdbc_cli.study.papers.crossfit import Design
+from wdbc_cli.study.papers.expansion import (
+    Expander,
+    Expansion,
+    blind_splits,
+    errors,
+    expand,
+    expanded_values,
+    paper_expander,
+)
 
 
 def load_expander(context: Context, stage: str = "oof-expand") -> Expander:
@@ -28,7 +36,7 @@ def chosen_expander(context: Context) -> Expander:
     if context.params.oof_expand.network == "tuned":
         return load_expander(context, "tune")
     paper = paper_expander()
-    return replace(paper, design=replace(paper.design, recipe=context.scale.recipe(paper.design.recipe)))
+    return replace(paper, design=replace(paper.design, recipe=context.shortcuts.recipe(paper.design.recipe)))
 
 
 def run(context: Context) -> dict[str, Any]:

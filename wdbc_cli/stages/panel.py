@@ -11,10 +11,10 @@ from scipy.special import expit
 from wdbc_cli.model import Model
 from wdbc_cli.stages.classify import load_route
 from wdbc_cli.stages.context import Context
-from wdbc_cli.stages.scoring import aim_of, both_scores, coefficient_rows, comparison, flat, judge_of, scores
-from wdbc_cli.study import triage
-from wdbc_cli.study.folds import Split, nested_splits
-from wdbc_cli.study.panels import (
+from wdbc_cli.stages.scoring import aim_of, both_scores, coefficient_rows, comparison, evaluator_of, flat, scores
+from wdbc_cli.study.evaluation.folds import Split, nested_splits
+from wdbc_cli.study.panels import triage
+from wdbc_cli.study.panels.search import (
     Panel,
     Searched,
     cheap_panel,
@@ -25,8 +25,8 @@ from wdbc_cli.study.panels import (
     panel_named,
     search_panels,
 )
-from wdbc_cli.study.routes import Fitted
-from wdbc_cli.study.selection import Predictions, predictions
+from wdbc_cli.study.papers.routes import Fitted
+from wdbc_cli.study.papers.selection import Predictions, predictions
 
 
 def run(context: Context) -> dict[str, Any]:
@@ -34,7 +34,7 @@ def run(context: Context) -> dict[str, Any]:
     cheap, full = cheap_panel(data), full_panel(data)
     first = cheap if params.first in (["cheap"], ["auto"]) else panel_named(data, params.first, "panel.first")
     splits = nested_splits(data, context.folds, params.folds, seed)
-    searched = search_panels(data, splits, params, [cheap, first], context.scale, seed)
+    searched = search_panels(data, splits, params, [cheap, first], context.shortcuts, seed)
     for each, control in zip(searched, load_route(context, "full"), strict=True):
         each.fitted[full] = control  # Every verdict is against the same control as in `classify`
     study = PanelStudy(context, splits, searched)
@@ -56,7 +56,7 @@ def run(context: Context) -> dict[str, Any]:
         "panels_tried": searched[-1].tried,
         "margin": context.params.evaluation.margin,
         "budget": params.budget,
-        "reflex": study.reflex(first),
+        "reflex": study.panels.reflex(first),
     }
 
 
@@ -81,20 +81,20 @@ class PanelStudy:
     searched: Sequence[Searched]
 
     def __post_init__(self) -> None:
-        self.data, self.judge, self.aim = self.context.data, judge_of(self.context), aim_of(self.context)
+        self.data, self.evaluator, self.aim = self.context.data, evaluator_of(self.context), aim_of(self.context)
         self.full = self.predictions([full_panel(self.data)] * len(self.splits))
 
     def predictions(self, chosen: Sequence[Panel]) -> Predictions:
         route = [each.fitted[panel] for each, panel in zip(self.searched, chosen, strict=True)]
-        return predictions(self.data, self.judge, self.splits, route, self.aim)
+        return predictions(self.data, self.evaluator, self.splits, route, self.aim)
 
     def point(self, chosen: Sequence[Panel]) -> dict[str, Any]:
         made = self.predictions(chosen)
-        against = comparison(self.judge, made.logits, self.full.logits, self.context.params.evaluation.margin)
+        against = comparison(self.evaluator, made.logits, self.full.logits, self.context.params.evaluation.margin)
         return {
             "measurements": names_of(self.data, chosen[-1]),
             "cost": cost_of(self.data, chosen[-1]),
-            "scores": both_scores(self.judge, made.logits, made.calls),
+            "scores": both_scores(self.evaluator, made.logits, made.calls),
             "vs_full": against["auc"],
             "verdict": against["verdict"],
             "agreement": np.mean([panel == chosen[-1] for panel in chosen[:-1]]),
@@ -105,7 +105,7 @@ class PanelStudy:
         fixed, cost, against = [panel] * len(self.splits), cost_of(self.data, panel), None
         if cost >= cost_of(self.data, self.searched[-1].frontier[0]):
             best = self.predictions([each.within(self.data, cost) for each in self.searched])
-            against = self.judge.auc_difference(self.predictions(fixed).logits, best.logits)
+            against = self.evaluator.auc_difference(self.predictions(fixed).logits, best.logits)
         return self.point(fixed) | {"vs_best_at_cost": against}
 
     def choice_rows(self, chosen: Sequence[Panel]) -> list[dict[str, Any]]:
@@ -128,7 +128,7 @@ class PanelStudy:
         return [{first: fitted} for fitted in route]
 
     def reflex(self, first: Panel) -> dict[str, Any]:
-        data, judge, tolerance = self.data, self.judge, self.context.params.panel.tolerance
+        data, evaluator, tolerance = self.data, self.evaluator, self.context.params.panel.tolerance
         plans = [
             triage.plan_split(data, split, starts, each.fitted[full_panel(data)], self.aim, tolerance)
             for split, starts, each in zip(self.splits, self.starts(first), self.searched, strict=True)
@@ -141,11 +141,11 @@ class PanelStudy:
             "reflex_curve.csv", [self.curve_row(plans, i) for i in range(len(triage.REFERRAL_LIMITS))]
         )
 
-        got = triage.outcomes(data, judge, self.splits, plans, [plan.policy for plan in plans])
-        scored, ill = scores(judge, got.logits, got.calls), judge.labels == 1
-        lost = judge.difference(~got.calls, ~self.full.calls, ~ill)
-        referred = judge.share(got.referred, np.ones_like(ill))
-        mean_cost = judge.bounded_mean(got.costs, got.costs.min(), cost_of(data, full_panel(data)))
+        got = triage.outcomes(data, evaluator, self.splits, plans, [plan.policy for plan in plans])
+        scored, ill = scores(evaluator, got.logits, got.calls), evaluator.labels == 1
+        lost = evaluator.difference(~got.calls, ~self.full.calls, ~ill)
+        referred = evaluator.share(got.referred, np.ones_like(ill))
+        mean_cost = evaluator.bounded_mean(got.costs, got.costs.min(), cost_of(data, full_panel(data)))
         return {
             "first": names_of(data, final.panel),
             "chosen": self.context.params.panel.first == ["auto"],
@@ -153,8 +153,8 @@ class PanelStudy:
             "mean_cost": mean_cost.value,
             "intervals": {"referred": referred, "mean_cost": mean_cost},
             "scores": scored,
-            "confusion": judge.calls(got.calls).counts,
-            "missed_without_referral": (ill & ~got.calls & ~got.referred).mean(axis=0) @ judge.weights,
+            "confusion": evaluator.calls(got.calls).counts,
+            "missed_without_referral": (ill & ~got.calls & ~got.referred).mean(axis=0) @ evaluator.weights,
             "cut_offs": {name: expit(value) for name, value in vars(final.policy).items()},
             "specificity_vs_full": lost,
             "aims": {
@@ -166,7 +166,9 @@ class PanelStudy:
         }
 
     def curve_row(self, plans: Sequence[triage.Plan], index: int) -> dict[str, float]:
-        got = triage.outcomes(self.data, self.judge, self.splits, plans, [plan.alternatives[index] for plan in plans])
-        made = self.judge.calls(got.calls)
-        spent = {"referred": self.judge.mean(got.referred).value, "mean_cost": self.judge.mean(got.costs).value}
+        got = triage.outcomes(
+            self.data, self.evaluator, self.splits, plans, [plan.alternatives[index] for plan in plans]
+        )
+        made = self.evaluator.calls(got.calls)
+        spent = {"referred": self.evaluator.mean(got.referred).value, "mean_cost": self.evaluator.mean(got.costs).value}
         return spent | flat({"sensitivity": made.sensitivity, "specificity": made.specificity})

@@ -7,10 +7,10 @@ from typing import Any
 import numpy as np
 
 from wdbc_cli.stages.context import Context, dataset_table
-from wdbc_cli.study.encoding import feature_names
-from wdbc_cli.study.folds import assign_folds, patient_weights
-from wdbc_cli.study.gaps import auc_of_gaps
-from wdbc_cli.tables.dataset import Column, Dataset
+from wdbc_cli.study.evaluation.folds import assign_folds
+from wdbc_cli.study.learners.encoding import feature_names
+from wdbc_cli.study.panels.gaps import auc_of_gaps
+from wdbc_cli.tables.dataset import Column, Dataset, patient_weights
 from wdbc_cli.tables.load import load_dataset
 
 
@@ -18,7 +18,7 @@ def run(context: Context) -> dict[str, Any]:
     params = context.params
     data = context.results.data = load_dataset(params.data)
     patients, weights = int(data.patients.max()) + 1, patient_weights(data.patients)
-    repeats = context.scale.repeats(params.evaluation.repeats, patients)
+    repeats = context.shortcuts.repeats(params.evaluation.repeats, patients)
     folds = assign_folds(data, params.evaluation.folds, repeats, params.seed)
     prevalence = weights @ data.labels / patients
 

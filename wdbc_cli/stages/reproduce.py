@@ -8,7 +8,7 @@ from joblib import effective_n_jobs
 
 from wdbc_cli.errors import InputError
 from wdbc_cli.stages.context import Context
-from wdbc_cli.study import protocols
+from wdbc_cli.study.papers import reproduction as protocols
 
 ROUNDING = 1e-6  # A published share is rounded, and still ties with the same share of ours
 

@@ -7,40 +7,40 @@ from typing import Any
 import numpy as np
 
 from wdbc_cli.stages.context import Context
-from wdbc_cli.study.encoding import feature_names
-from wdbc_cli.study.intervals import Estimate, verdict
-from wdbc_cli.study.scorer import Scorer
-from wdbc_cli.study.scores import FoldJudge, Judge
-from wdbc_cli.study.thresholds import Aim
+from wdbc_cli.study.evaluation.intervals import Estimate, verdict
+from wdbc_cli.study.evaluation.scores import Evaluator, FoldEvaluator
+from wdbc_cli.study.evaluation.thresholds import Aim
+from wdbc_cli.study.learners.encoding import feature_names
+from wdbc_cli.study.learners.network import Scorer
 from wdbc_cli.tables.dataset import Dataset
 
 
-def judge_of(context: Context) -> FoldJudge:
-    return FoldJudge(context.data.labels, context.data.patients, context.folds)
+def evaluator_of(context: Context) -> FoldEvaluator:
+    return FoldEvaluator(context.data.labels, context.data.patients, context.folds)
 
 
 def aim_of(context: Context) -> Aim:
     return Aim(context.params.evaluation.sensitivity, context.params.evaluation.threshold == "conservative")
 
 
-def scores(judge: Judge, logits: np.ndarray, calls: np.ndarray | None = None) -> dict[str, Any]:
+def scores(evaluator: Evaluator, logits: np.ndarray, calls: np.ndarray | None = None) -> dict[str, Any]:
     """At probability 0.5, unless other calls are given; those come with their predictive values."""
-    made = judge.calls(logits >= 0 if calls is None else calls)
-    result = {"accuracy": made.accuracy, "auc": judge.auc(logits)}
+    made = evaluator.calls(logits >= 0 if calls is None else calls)
+    result = {"accuracy": made.accuracy, "auc": evaluator.auc(logits)}
     result |= {"sensitivity": made.sensitivity, "specificity": made.specificity}
     return result if calls is None else result | {"ppv": made.ppv, "npv": made.npv}
 
 
-def both_scores(judge: Judge, logits: np.ndarray, calls: np.ndarray) -> dict[str, Any]:
-    return scores(judge, logits) | {"at_threshold": scores(judge, logits, calls)}
+def both_scores(evaluator: Evaluator, logits: np.ndarray, calls: np.ndarray) -> dict[str, Any]:
+    return scores(evaluator, logits) | {"at_threshold": scores(evaluator, logits, calls)}
 
 
 def comparison(
-    judge: FoldJudge, logits: np.ndarray, reference: np.ndarray, margin: float | None = None
+    evaluator: FoldEvaluator, logits: np.ndarray, reference: np.ndarray, margin: float | None = None
 ) -> dict[str, Any]:
     """Paired differences from a reference, with the verdict if there is a margin."""
-    auc = judge.auc_difference(logits, reference)
-    accuracy = judge.difference((logits >= 0) == judge.labels, (reference >= 0) == judge.labels)
+    auc = evaluator.auc_difference(logits, reference)
+    accuracy = evaluator.difference((logits >= 0) == evaluator.labels, (reference >= 0) == evaluator.labels)
     return {"auc": auc, "accuracy": accuracy} | ({} if margin is None else {"verdict": verdict(auc, margin)})
 
 

@@ -5,16 +5,16 @@ from typing import Any
 import pandas as pd
 
 from wdbc_cli.stages.context import Context
-from wdbc_cli.study.crossfit import Design
-from wdbc_cli.study.expansion import Expander
-from wdbc_cli.study.tuning import Trial, search
+from wdbc_cli.study.papers.crossfit import Design
+from wdbc_cli.study.papers.expansion import Expander
+from wdbc_cli.study.papers.tuning import Trial, search
 
 CURVES = 5
 
 
 def run(context: Context) -> dict[str, Any]:
     params = context.params.tune
-    trials, best = search(context.data, params, context.scale, context.params.seed)
+    trials, best = search(context.data, params, context.shortcuts, context.params.seed)
     # Those that trained longest come first: a score from an earlier round of halving is not comparable.
     ranked = sorted(trials, key=lambda trial: (trial.diverged, -trial.epochs, trial.mse))
     diverged = [trial for trial in trials if trial.diverged]

@@ -1,8 +1,14 @@
 """A table once it is understood: numbers, labels, and what each column is. Needs NumPy alone."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 import numpy as np
+
+
+def patient_weights(patients: np.ndarray) -> np.ndarray:
+    """Weights for rows that make each patient count once."""
+    return 1 / np.bincount(patients)[patients]
 
 
 @dataclass(frozen=True)
@@ -20,6 +26,24 @@ class Measurement:
     name: str
     columns: tuple[int, ...]
     cost: float
+
+
+@dataclass(frozen=True)
+class Setup:
+    """A cost that is paid once, by the first of these measurements, by index, that is taken."""
+
+    name: str
+    measurements: tuple[int, ...]
+    cost: float
+
+
+@dataclass(frozen=True)
+class Grouping:
+    """A column that describes the patients, whether or not it is also a feature: a site, or a subgroup."""
+
+    name: str
+    levels: tuple[str, ...]
+    codes: np.ndarray  # (rows,) indices into `levels`, or -1 where it is not known
 
 
 @dataclass(frozen=True)
@@ -57,10 +81,17 @@ class Dataset:
     patients: np.ndarray  # (rows,) 0, 1, 2, ... in order of first appearance; equal for rows that share a fold
     values: np.ndarray  # (rows, columns) float64, NaN where missing
     columns: tuple[Column, ...]
-    cheap: tuple[int, ...]
+    cheap: tuple[int, ...]  # Columns; empty if the user names no cheap panel
     measurements: tuple[Measurement, ...]  # Each column is in exactly one, and each is wholly cheap or wholly costly
     layout: Layout
     reading: Reading
+    setups: tuple[Setup, ...] = ()
+    site: Grouping | None = None
+    subgroups: tuple[Grouping, ...] = ()
+
+    @cached_property
+    def weights(self) -> np.ndarray:
+        return patient_weights(self.patients)
 
     @property
     def every(self) -> tuple[int, ...]:
@@ -83,3 +114,4 @@ class Cohort:
     labels: np.ndarray | None  # (rows,) 1.0, 0.0 or NaN; None if the file has no usable target
     patients: np.ndarray | None  # As in `Dataset`; None without labels
     notes: tuple[str, ...] = ()
+    not_done: np.ndarray | None = None  # Like `values`: True where a cell says that the test cannot be had

@@ -12,11 +12,11 @@ import numpy as np
 from wdbc_cli import workers
 from wdbc_cli.errors import InputError, suggestion
 from wdbc_cli.params import PanelParams
-from wdbc_cli.study.encoding import encoder_for
-from wdbc_cli.study.folds import Split
+from wdbc_cli.study.evaluation.folds import Split
+from wdbc_cli.study.learners.encoding import encoder_for
 from wdbc_cli.study.logistic import fit_logistic, log_loss, with_intercept
-from wdbc_cli.study.routes import Fitted, fit_logistic_route
-from wdbc_cli.study.scale import Scale
+from wdbc_cli.study.papers.routes import Fitted, fit_logistic_route
+from wdbc_cli.study.shortcuts import Shortcuts
 from wdbc_cli.tables.dataset import Dataset
 from wdbc_cli.tables.names import match
 
@@ -160,9 +160,9 @@ def search_split(data: Dataset, split: Split, sample: Split, params: PanelParams
 
 
 def search_panels(
-    data: Dataset, splits: Sequence[Split], params: PanelParams, also: Sequence[Panel], scale: Scale, seed: int
+    data: Dataset, splits: Sequence[Split], params: PanelParams, also: Sequence[Panel], shortcuts: Shortcuts, seed: int
 ) -> list[Searched]:
-    samples = [scale.sample(split, data.labels, SEARCH_ROWS, "panels are ranked on", seed) for split in splits]
+    samples = [shortcuts.sample(split, data.labels, SEARCH_ROWS, "panels are ranked on", seed) for split in splits]
     tasks = [partial(search_split, data, *pair, params, also) for pair in zip(splits, samples, strict=True)]
     return workers.run("panels", tasks)
 

@@ -6,7 +6,7 @@ import numpy as np
 
 from wdbc_cli.nn.dense import Dense
 from wdbc_cli.nn.network import Ensemble, matrices
-from wdbc_cli.study.encoding import Encoder
+from wdbc_cli.study.learners.encoding import Encoder
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,10 +11,10 @@ from wdbc_cli.errors import InputError
 from wdbc_cli.nn.fit import Fit, Recipe, Trained
 from wdbc_cli.nn.optimizers import optimizer_named
 from wdbc_cli.params import TuneParams
-from wdbc_cli.study.crossfit import Design, Problem
-from wdbc_cli.study.expansion import blind_splits, expansion_problem
-from wdbc_cli.study.scale import Scale
+from wdbc_cli.study.papers.crossfit import Design, Problem
+from wdbc_cli.study.papers.expansion import blind_splits, expansion_problem
 from wdbc_cli.study.seeds import seed_of
+from wdbc_cli.study.shortcuts import Shortcuts
 from wdbc_cli.tables.dataset import Dataset
 
 SURVIVORS = 1 / 3  # The share that each round of halving keeps, and of the next round's epochs that it has trained for
@@ -49,9 +49,9 @@ class Trial:
         return np.hstack([np.mean([getattr(fold.history, name) for fold in folds], axis=0) for folds in self.rounds])
 
 
-def candidates(params: TuneParams, scale: Scale) -> list[Design]:
+def candidates(params: TuneParams, shortcuts: Shortcuts) -> list[Design]:
     optimizer = optimizer_named(params.optimizer, params.momentum)
-    recipe = scale.recipe(
+    recipe = shortcuts.recipe(
         Recipe(params.epochs, optimizer=optimizer, batch_size=params.batch_size, schedule=params.schedule)
     )
     grid = product(params.layers, params.widths, params.l2, params.rates, params.activations)
@@ -83,11 +83,11 @@ def round_of(trial: Trial, problems: list[Problem], pause: int | None, seed: int
     ]
 
 
-def search(data: Dataset, params: TuneParams, scale: Scale, seed: int) -> tuple[list[Trial], Trial]:
+def search(data: Dataset, params: TuneParams, shortcuts: Shortcuts, seed: int) -> tuple[list[Trial], Trial]:
     """Every candidate's trial, and the winner's. A grid is successive halving with a single round."""
     splits = blind_splits(data, params.folds, seed, "tune")
     problems = [expansion_problem(data, split, params.inputs == "whitened")[1] for split in splits]
-    trials = alive = [Trial(design) for design in candidates(params, scale)]
+    trials = alive = [Trial(design) for design in candidates(params, shortcuts)]
     for pause in pauses(params, len(trials)):
         fits = [fit for trial in alive for fit in round_of(trial, problems, pause, seed)]
         done = iter(workers.train_all(f"{len(alive)} candidates", fits))

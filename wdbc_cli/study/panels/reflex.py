@@ -2,9 +2,9 @@
 
 import numpy as np
 
-from wdbc_cli.study.folds import patient_weights
-from wdbc_cli.study.policy import Policy
-from wdbc_cli.study.thresholds import SLACK, Aim
+from wdbc_cli.study.evaluation.thresholds import SLACK, Aim
+from wdbc_cli.study.panels.policy import Policy
+from wdbc_cli.tables.dataset import patient_weights
 
 CUT_OFFS = 100  # Quantiles of the first score that are tried as the edges of the grey zone
 

@@ -8,10 +8,10 @@ import numpy as np
 from wdbc_cli.errors import InputError
 from wdbc_cli.nn.fit import Recipe
 from wdbc_cli.nn.network import Ensemble
-from wdbc_cli.study.crossfit import Design, Problem, cross_fit
-from wdbc_cli.study.encoding import Encoder, encoder_for
-from wdbc_cli.study.folds import Split, deal
+from wdbc_cli.study.evaluation.folds import Split, deal
+from wdbc_cli.study.learners.encoding import Encoder, encoder_for
 from wdbc_cli.study.logistic import fit_logistic, with_intercept
+from wdbc_cli.study.papers.crossfit import Design, Problem, cross_fit
 from wdbc_cli.study.seeds import seed_of
 from wdbc_cli.tables.dataset import Dataset
 

@@ -10,15 +10,15 @@ from wdbc_cli.nn.fit import Recipe
 from wdbc_cli.nn.losses import CrossEntropy
 from wdbc_cli.nn.train import train
 from wdbc_cli.params import NETWORKS, BenchmarkParams, PaperModel, Params, ReproduceParams
-from wdbc_cli.study import agarap
-from wdbc_cli.study.crossfit import Design, Problem, cross_fit
-from wdbc_cli.study.encoding import encoder_for
-from wdbc_cli.study.expansion import errors, expand, paper_expander
-from wdbc_cli.study.folds import Split, deal
-from wdbc_cli.study.routes import SOFTMAX_LOG_ODDS
-from wdbc_cli.study.scale import Scale
-from wdbc_cli.study.scores import auc
+from wdbc_cli.study.evaluation.folds import Split, deal
+from wdbc_cli.study.evaluation.scores import auc
+from wdbc_cli.study.learners.encoding import encoder_for
+from wdbc_cli.study.papers import agarap
+from wdbc_cli.study.papers.crossfit import Design, Problem, cross_fit
+from wdbc_cli.study.papers.expansion import errors, expand, paper_expander
+from wdbc_cli.study.papers.routes import SOFTMAX_LOG_ODDS
 from wdbc_cli.study.seeds import seed_of
+from wdbc_cli.study.shortcuts import Shortcuts
 from wdbc_cli.tables.dataset import Dataset
 
 Figures = dict[tuple[str, str], np.ndarray]
@@ -92,7 +92,7 @@ def agarap_table(data: Dataset, params: Params) -> Figures:
     sittings = agarap_sittings(data, params)
     settings = published_settings(params.benchmark, params.reproduce.agarap_epochs)
     figures: Figures = {}
-    for model, answers in agarap.examine(sittings, settings, Scale(len(data.labels)), params.seed).items():
+    for model, answers in agarap.examine(sittings, settings, Shortcuts(len(data.labels)), params.seed).items():
         figures |= measures(data, model, [each.split for each in sittings[model]], [each.scores for each in answers])
     return figures
 
@@ -104,7 +104,7 @@ def core_seconds(data: Dataset, params: Params) -> float:
     trials = []
     if "agarap" in settings.papers:
         for model in agarap.SLOW:
-            fit = agarap.fit_for(model, sittings[model][0], short, Scale(len(data.labels)), params.seed)
+            fit = agarap.fit_for(model, sittings[model][0], short, Shortcuts(len(data.labels)), params.seed)
             trials.append((fit, len(sittings[model]) * settings.agarap_epochs / trial_epochs))
     if "bogner" in settings.papers:
         sitting = sittings["svm"][0]

@@ -6,8 +6,9 @@ from functools import cached_property
 
 import numpy as np
 
-from wdbc_cli.study.folds import Split, patient_weights
-from wdbc_cli.study.intervals import MANY, Estimate, Z, bounded, exact_binomial, half_width, resampled_t
+from wdbc_cli.study.evaluation.folds import Split
+from wdbc_cli.study.evaluation.intervals import MANY, Estimate, Z, bounded, exact_binomial, half_width, resampled_t
+from wdbc_cli.tables.dataset import patient_weights
 
 
 def placements(scores: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -47,7 +48,7 @@ class Calls:
 
 
 @dataclass(frozen=True, eq=False)
-class Judge:
+class Evaluator:
     """Scores a fixed model's predictions, (1, rows), for patients that it never saw."""
 
     labels: np.ndarray
@@ -101,7 +102,7 @@ class Judge:
 
 
 @dataclass(frozen=True, eq=False)
-class FoldJudge(Judge):
+class FoldEvaluator(Evaluator):
     """Scores out-of-fold predictions, (repeats, rows). They may cover only the first repeats of the shared folds."""
 
     folds: np.ndarray

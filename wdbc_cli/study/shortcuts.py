@@ -7,7 +7,7 @@ import numpy as np
 
 from wdbc_cli.nn.fit import Recipe
 from wdbc_cli.params import EvaluationParams
-from wdbc_cli.study.folds import Split
+from wdbc_cli.study.evaluation.folds import Split
 
 FULL_BATCH_ROWS = 1500
 BATCH_SIZE = 512
@@ -16,7 +16,7 @@ GRU_FEATURES = 64
 
 
 @dataclass(frozen=True)
-class Scale:
+class Shortcuts:
     """Each method returns what to use in place of its argument, and tells `say` if that differs."""
 
     rows: int

@@ -7,11 +7,11 @@ from typing import get_args
 import numpy as np
 
 from wdbc_cli.params import Route
-from wdbc_cli.study.folds import Split, patient_weights
-from wdbc_cli.study.routes import Fitted
-from wdbc_cli.study.scores import FoldJudge, auc
-from wdbc_cli.study.thresholds import Aim
-from wdbc_cli.tables.dataset import Dataset
+from wdbc_cli.study.evaluation.folds import Split
+from wdbc_cli.study.evaluation.scores import FoldEvaluator, auc
+from wdbc_cli.study.evaluation.thresholds import Aim
+from wdbc_cli.study.papers.routes import Fitted
+from wdbc_cli.tables.dataset import Dataset, patient_weights
 
 TIED_PATIENTS = 5
 
@@ -47,10 +47,10 @@ def threshold_of(data: Dataset, split: Split, fitted: Fitted, aim: Aim) -> float
 
 
 def predictions(
-    data: Dataset, judge: FoldJudge, splits: Sequence[Split], route: Sequence[Fitted], aim: Aim
+    data: Dataset, evaluator: FoldEvaluator, splits: Sequence[Split], route: Sequence[Fitted], aim: Aim
 ) -> Predictions:
     calls = [each.test >= threshold_of(data, split, each, aim) for split, each in zip(splits, route, strict=True)]
-    return Predictions(judge.gather(splits, [each.test for each in route]), judge.gather(splits, calls))
+    return Predictions(evaluator.gather(splits, [each.test for each in route]), evaluator.gather(splits, calls))
 
 
 def choose_routes(

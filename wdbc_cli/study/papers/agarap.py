@@ -18,9 +18,9 @@ from wdbc_cli.nn.losses import CrossEntropy, Hinge, Loss, SquaredError
 from wdbc_cli.nn.network import Layers
 from wdbc_cli.nn.optimizers import SGD, Adam, Optimizer
 from wdbc_cli.params import NETWORKS, BenchmarkParams, GruParams, StepParams, SvmParams
-from wdbc_cli.study.folds import Split
-from wdbc_cli.study.scale import Scale
+from wdbc_cli.study.evaluation.folds import Split
 from wdbc_cli.study.seeds import seed_of
+from wdbc_cli.study.shortcuts import Shortcuts
 
 SLOW = ("gru_svm", "mlp")
 QUADRATIC = ("nn_l1", "nn_l2", "rbf_svm")  # Their work grows with the square of the rows
@@ -90,7 +90,7 @@ class Answer:
     history: History | None = None
 
 
-def fit_for(model: str, sitting: Sitting, params: BenchmarkParams, scale: Scale, seed: int) -> Fit:
+def fit_for(model: str, sitting: Sitting, params: BenchmarkParams, shortcuts: Shortcuts, seed: int) -> Fit:
     network = network_for(model, params, sitting.inputs.shape[1])
     settings: StepParams = getattr(params, model)
     every = max(1, settings.epochs // 100)
@@ -98,7 +98,9 @@ def fit_for(model: str, sitting: Sitting, params: BenchmarkParams, scale: Scale,
         settings.epochs, network.loss, network.optimizer, settings.batch_size, record_every=every, metric=is_right
     )
     targets, seeds = network.targets(sitting.labels), seed_of(seed, model, sitting.split.name)
-    return Fit(network.layers, scale.recipe(recipe), sitting.inputs, targets, sitting.split.train, seeds, settings.rate)
+    return Fit(
+        network.layers, shortcuts.recipe(recipe), sitting.inputs, targets, sitting.split.train, seeds, settings.rate
+    )
 
 
 def network_answer(fit: Fit, trained: Trained, inputs: np.ndarray) -> Answer:
@@ -130,11 +132,11 @@ def library_answer(
 
 
 def examine(
-    sittings: Mapping[str, Sequence[Sitting]], params: BenchmarkParams, scale: Scale, seed: int
+    sittings: Mapping[str, Sequence[Sitting]], params: BenchmarkParams, shortcuts: Shortcuts, seed: int
 ) -> dict[str, list[Answer]]:
     """Each model's answer in each of its sittings."""
     papers = [(model, each) for model in sittings for each in sittings[model]]
-    fits = {(model, each): fit_for(model, each, params, scale, seed) for model, each in papers if model in NETWORKS}
+    fits = {(model, each): fit_for(model, each, params, shortcuts, seed) for model, each in papers if model in NETWORKS}
     trained = dict(zip(fits, workers.train_all("networks", list(fits.values())), strict=True))
 
     def task(model: str, sitting: Sitting) -> Callable[[], Answer]:
@@ -144,7 +146,7 @@ def examine(
                 raise InputError(f"{model} diverged. Lower benchmark.{model}.rate, or leave it out with --models.")
             return partial(network_answer, fits[model, sitting], trained[model, sitting], x[split.test])
         if model in QUADRATIC:
-            split = scale.sample(
+            split = shortcuts.sample(
                 split, sitting.labels, QUADRATIC_ROWS, "nearest neighbour and rbf_svm learn from", seed
             )
         return partial(

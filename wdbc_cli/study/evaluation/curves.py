@@ -8,7 +8,7 @@ from dataclasses import asdict, dataclass
 import numpy as np
 from scipy.special import expit
 
-from wdbc_cli.study.intervals import Estimate, Z, exact_binomial
+from wdbc_cli.study.evaluation.intervals import Estimate, Z, exact_binomial
 from wdbc_cli.study.logistic import fit_logistic, with_intercept
 
 FALSE_POSITIVE_RATES = np.linspace(0, 1, 201)

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wdbc_cli.study.folds import Split
-from wdbc_cli.study.intervals import Estimate
-from wdbc_cli.study.panels import Panel, cost_of, full_panel
-from wdbc_cli.study.policy import Policy
-from wdbc_cli.study.reflex import Policies
-from wdbc_cli.study.routes import Fitted
-from wdbc_cli.study.scores import FoldJudge
-from wdbc_cli.study.selection import scores_to_cut
-from wdbc_cli.study.thresholds import Aim
+from wdbc_cli.study.evaluation.folds import Split
+from wdbc_cli.study.evaluation.intervals import Estimate
+from wdbc_cli.study.evaluation.scores import FoldEvaluator
+from wdbc_cli.study.evaluation.thresholds import Aim
+from wdbc_cli.study.panels.policy import Policy
+from wdbc_cli.study.panels.reflex import Policies
+from wdbc_cli.study.panels.search import Panel, cost_of, full_panel
+from wdbc_cli.study.papers.routes import Fitted
+from wdbc_cli.study.papers.selection import scores_to_cut
 from wdbc_cli.tables.dataset import Dataset
 
 
@@ -60,7 +60,7 @@ class Outcomes:
 
 
 def outcomes(
-    data: Dataset, judge: FoldJudge, splits: Sequence[Split], plans: Sequence[Plan], policies: Sequence[Policy]
+    data: Dataset, evaluator: FoldEvaluator, splits: Sequence[Split], plans: Sequence[Plan], policies: Sequence[Policy]
 ) -> Outcomes:
     per_split = []
     for plan, policy in zip(plans, policies, strict=True):
@@ -68,7 +68,7 @@ def outcomes(
         referred = policy.refers(first)
         costs = mean_cost(data, plan.panel, referred)
         per_split.append((referred, policy.calls(first, full), np.where(referred, full, first), costs))
-    return Outcomes(*(judge.gather(splits, each) for each in zip(*per_split, strict=True)))
+    return Outcomes(*(evaluator.gather(splits, each) for each in zip(*per_split, strict=True)))
 
 
 def standing(result: Estimate, aim: float) -> str:

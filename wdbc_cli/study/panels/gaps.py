@@ -4,10 +4,10 @@ from dataclasses import replace
 
 import numpy as np
 
-from wdbc_cli.study.folds import outer_splits
-from wdbc_cli.study.intervals import Estimate
-from wdbc_cli.study.routes import fit_logistic_route
-from wdbc_cli.study.scores import FoldJudge
+from wdbc_cli.study.evaluation.folds import outer_splits
+from wdbc_cli.study.evaluation.intervals import Estimate
+from wdbc_cli.study.evaluation.scores import FoldEvaluator
+from wdbc_cli.study.papers.routes import fit_logistic_route
 from wdbc_cli.tables.dataset import Column, Dataset
 
 
@@ -18,5 +18,7 @@ def auc_of_gaps(data: Dataset, folds: np.ndarray, seed: int) -> Estimate | None:
     if not patterns.size:
         return None
     blanks = replace(data, values=patterns.astype(float), columns=(Column("gap"),) * patterns.shape[1])
-    splits, judge = outer_splits(data, folds, 5, seed), FoldJudge(data.labels, data.patients, folds)
-    return judge.auc(judge.gather(splits, [fit_logistic_route(blanks, split, blanks.every).test for split in splits]))
+    splits, evaluator = outer_splits(data, folds, 5, seed), FoldEvaluator(data.labels, data.patients, folds)
+    return evaluator.auc(
+        evaluator.gather(splits, [fit_logistic_route(blanks, split, blanks.every).test for split in splits])
+    )

@@ -93,8 +93,3 @@ def nested_splits(data: Dataset, folds: np.ndarray, inner_folds: int, seed: int)
     """
     everything = make_split(data, "all", np.zeros(len(data.labels), bool), inner_folds, seed)
     return [*outer_splits(data, folds, inner_folds, seed), everything]
-
-
-def patient_weights(patients: np.ndarray) -> np.ndarray:
-    """Weights for rows that make each patient count once."""
-    return 1 / np.bincount(patients)[patients]

@@ -13,14 +13,14 @@ from wdbc_cli.nn.fit import Recipe
 from wdbc_cli.nn.losses import CrossEntropy, Joint
 from wdbc_cli.nn.network import Ensemble
 from wdbc_cli.params import ClassifyParams, JointParams
-from wdbc_cli.study.crossfit import CrossFitted, Design, Problem, cross_fit
-from wdbc_cli.study.encoding import Encoder, encoder_for
-from wdbc_cli.study.expansion import Expander, Expansion, expand, expansion_problem
-from wdbc_cli.study.folds import Split, patient_weights
+from wdbc_cli.study.evaluation.folds import Split
+from wdbc_cli.study.learners.encoding import Encoder, encoder_for
+from wdbc_cli.study.learners.network import Scorer, logistic_scorer, with_one_output
 from wdbc_cli.study.logistic import log_loss, tuned_logistic
-from wdbc_cli.study.scale import Scale
-from wdbc_cli.study.scorer import Scorer, logistic_scorer, with_one_output
-from wdbc_cli.tables.dataset import Dataset
+from wdbc_cli.study.papers.crossfit import CrossFitted, Design, Problem, cross_fit
+from wdbc_cli.study.papers.expansion import Expander, Expansion, expand, expansion_problem
+from wdbc_cli.study.shortcuts import Shortcuts
+from wdbc_cli.tables.dataset import Dataset, patient_weights
 
 SOFTMAX_LOG_ODDS = np.array([-1.0, 1.0])
 
@@ -62,7 +62,7 @@ class Routes:
     expansions: Sequence[Expansion]
     expander: Expander
     params: ClassifyParams
-    scale: Scale
+    shortcuts: Shortcuts
     seed: int
 
     @property
@@ -112,7 +112,7 @@ class Routes:
         epochs: int,
     ) -> list[Fitted]:
         """A softmax classifier on the cheap columns and the predicted costly ones."""
-        recipe = self.scale.recipe(Recipe(epochs, CrossEntropy(), schedule="cosine"))
+        recipe = self.shortcuts.recipe(Recipe(epochs, CrossEntropy(), schedule="cosine"))
         designs = [Design(hidden, l2, rate, recipe) for hidden, l2 in product(shapes, penalties)]
         one_hot = np.eye(2, dtype=np.float32)[self.data.labels]
         problems = [Problem(each.split, each.table(self.data), one_hot) for each in expansions]
@@ -138,7 +138,7 @@ class Routes:
         self, route: str, encoders: list[Encoder], problems: list[Problem], params: JointParams
     ) -> list[Fitted]:
         """Networks whose last output is the label's logit."""
-        recipe = self.scale.recipe(Recipe(params.epochs, Joint(), schedule="cosine"))
+        recipe = self.shortcuts.recipe(Recipe(params.epochs, Joint(), schedule="cosine"))
         designs = [Design(tuple(params.hidden), l2, params.rate, recipe) for l2 in params.l2]
         label = np.eye(problems[0].targets.shape[1])[-1]
         fitted = cross_fit(route, problems, designs, params.seeds, self.seed)

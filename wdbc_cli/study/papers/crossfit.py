@@ -11,7 +11,7 @@ from wdbc_cli import workers
 from wdbc_cli.nn.dense import perceptron
 from wdbc_cli.nn.fit import Fit, Recipe, Trained
 from wdbc_cli.nn.network import Ensemble
-from wdbc_cli.study.folds import Split
+from wdbc_cli.study.evaluation.folds import Split
 from wdbc_cli.study.seeds import seed_of
 
 

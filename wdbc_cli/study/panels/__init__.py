@@ -1,0 +1,1 @@
+"""The answer: what panels cost, the search, the frontier, the verdict and the stepwise protocol."""

@@ -1,0 +1,1 @@
+"""The two papers: expansion, tuning, the routes, Agarap's models, and each paper's own protocol."""
