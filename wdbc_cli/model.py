@@ -20,7 +20,7 @@ from wdbc_cli.nn.activations import sigmoid
 from wdbc_cli.nn.dense import Dense
 from wdbc_cli.nn.network import Ensemble
 from wdbc_cli.study.learners.encoding import Encoder
-from wdbc_cli.study.learners.network import Scorer
+from wdbc_cli.study.learners.network import NetworkPredictor
 from wdbc_cli.study.panels.policy import Policy
 from wdbc_cli.tables.cohort import read_cohort
 from wdbc_cli.tables.dataset import Cohort, Column, Dataset, Layout
@@ -38,11 +38,13 @@ class Model:
     layout: Layout
     columns: tuple[Column, ...]
     policy: Policy
-    first: Scorer
-    full: Scorer | None = None
+    first: NetworkPredictor
+    full: NetworkPredictor | None = None
 
     @classmethod
-    def of(cls, name: str, data: Dataset, policy: Policy, first: Scorer, full: Scorer | None = None) -> "Model":
+    def of(
+        cls, name: str, data: Dataset, policy: Policy, first: NetworkPredictor, full: NetworkPredictor | None = None
+    ) -> "Model":
         """Keeps only the columns that the scorers read. A reflex model reads them all."""
         used = (full or first).encoder.columns
         first = replace(first, encoder=replace(first.encoder, columns=np.searchsorted(used, first.encoder.columns)))
@@ -103,7 +105,7 @@ def far_columns(encoder: Encoder, values: np.ndarray) -> np.ndarray:
     return far
 
 
-STORED = (Model, Layout, Column, Policy, Scorer, Encoder, Ensemble, Dense)
+STORED = (Model, Layout, Column, Policy, NetworkPredictor, Encoder, Ensemble, Dense)
 DAMAGE = (zipfile.BadZipFile, AttributeError, EOFError, LookupError, OSError, RuntimeError, TypeError, ValueError)
 
 

@@ -5,14 +5,18 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import pandas as pd
 
 from wdbc_cli import archive
-from wdbc_cli.tables.dataset import Column, Dataset, Layout, Measurement, Reading
+from wdbc_cli.params import Params
+from wdbc_cli.study.description import Description
+from wdbc_cli.study.panels.results import PanelResult
+from wdbc_cli.tables.dataset import Dataset
 from wdbc_cli.tables.spreadsheet import read_own_csv
 
+T = TypeVar("T")
 TEXT_COLUMNS = ("id", "feature", "column", "measurement", "measurements", "term", "model")
 
 
@@ -20,6 +24,8 @@ TEXT_COLUMNS = ("id", "feature", "column", "measurement", "measurements", "term"
 class Results:
     root: Path
     unfinished: Mapping[str, Path] = field(default_factory=dict)  # Where a stage that is still running writes
+    params: Params = field(default_factory=Params)  # For how things are shown: `report` and `data.names`
+    stages: tuple[str, ...] = ()  # Those that are part of this study, and current
 
     def folder(self, stage: str) -> Path:
         return self.unfinished.get(stage, self.root / stage)
@@ -39,7 +45,18 @@ class Results:
 
     @cached_property
     def data(self) -> Dataset:
-        return archive.read(self.folder("preprocess") / "dataset.npz", (Dataset, Column, Measurement, Layout, Reading))
+        return archive.read(self.folder("preprocess") / "dataset.npz", Dataset)
+
+    def result(self, stage: str, kind: type[T]) -> T:
+        return archive.read(self.folder(stage) / "result.npz", kind)
+
+    @cached_property
+    def description(self) -> Description:
+        return self.result("preprocess", Description)
+
+    @cached_property
+    def panel(self) -> PanelResult:
+        return self.result("panel", PanelResult)
 
     @property
     def classes(self) -> tuple[str, str]:

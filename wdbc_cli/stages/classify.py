@@ -20,7 +20,7 @@ from wdbc_cli.study.evaluation import curves
 from wdbc_cli.study.evaluation.folds import Split
 from wdbc_cli.study.evaluation.scores import FoldEvaluator
 from wdbc_cli.study.learners.encoding import Encoder
-from wdbc_cli.study.learners.network import Scorer
+from wdbc_cli.study.learners.network import NetworkPredictor
 from wdbc_cli.study.panels.policy import Policy
 from wdbc_cli.study.papers.routes import Fitted, Routes, fit_logistic_route
 from wdbc_cli.study.papers.selection import Predictions, choose_routes, inner_auc, predictions, threshold_of
@@ -29,7 +29,7 @@ from wdbc_cli.tables.dataset import Dataset
 
 def load_route(context: Context, name: str) -> tuple[Fitted, ...]:
     """`selected` or `full`, in each split."""
-    return context.load("classify", f"{name}.npz", Fitted, Scorer, Encoder, Ensemble, Dense)
+    return context.load("classify", f"{name}.npz", Fitted, NetworkPredictor, Encoder, Ensemble, Dense)
 
 
 def run(context: Context) -> dict[str, Any]:

@@ -6,9 +6,9 @@ import numpy as np
 import pandas as pd
 
 from wdbc_cli.model import NEGATIVE, POSITIVE, REFER
-from wdbc_cli.stages.context import plain
 from wdbc_cli.stages.scoring import both_scores
 from wdbc_cli.study.evaluation.scores import Evaluator
+from wdbc_cli.study.serial import plain
 from wdbc_cli.tables.dataset import Cohort
 
 

@@ -1,12 +1,11 @@
 """What a stage is given: its parameters, the earlier results, and a folder to write in."""
 
 import json
-import math
 from collections.abc import Callable
-from dataclasses import asdict, dataclass, field, is_dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -14,9 +13,12 @@ import pandas as pd
 from wdbc_cli import archive
 from wdbc_cli.params import Params
 from wdbc_cli.report.results import Results
+from wdbc_cli.study.serial import plain
 from wdbc_cli.study.shortcuts import Shortcuts
 from wdbc_cli.tables.dataset import Dataset
 from wdbc_cli.tables.spreadsheet import write_csv
+
+T = TypeVar("T")
 
 
 @dataclass
@@ -33,8 +35,8 @@ class Context:
             self.notes.append(text)
             self.say(text)
 
-    def load(self, stage: str, name: str, *classes: type) -> Any:
-        return archive.read(self.results.folder(stage) / name, classes)
+    def load(self, stage: str, name: str, kind: type[T]) -> T:
+        return archive.read(self.results.folder(stage) / name, kind)
 
     @property
     def data(self) -> Dataset:
@@ -42,7 +44,7 @@ class Context:
 
     @cached_property
     def folds(self) -> np.ndarray:
-        return self.load("preprocess", "folds.npz")
+        return self.load("preprocess", "folds.npz", np.ndarray)
 
     @property
     def shortcuts(self) -> Shortcuts:
@@ -55,21 +57,10 @@ class Context:
         """From anything that makes a data frame: a list of rows, or a dict of columns."""
         write_csv(pd.DataFrame(table), self.folder / name)
 
-    def write_metrics(self, metrics: dict[str, Any]) -> None:
-        (self.folder / "metrics.json").write_text(json.dumps(plain(metrics), indent=2) + "\n", encoding="utf-8")
-
-
-def plain(value: Any) -> Any:
-    """As strict JSON, which has null for a number that is undefined."""
-    if is_dataclass(value) and not isinstance(value, type):
-        value = asdict(value)
-    elif isinstance(value, np.ndarray | np.generic):
-        value = value.tolist()
-    if isinstance(value, dict):
-        return {key: plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [plain(item) for item in value]
-    return None if isinstance(value, float) and not math.isfinite(value) else value
+    def write_result(self, result: object) -> None:
+        """Whole for the report, and without its details for people and DVC."""
+        self.save("result.npz", result)
+        (self.folder / "metrics.json").write_text(json.dumps(plain(result), indent=2) + "\n", encoding="utf-8")
 
 
 def dataset_table(data: Dataset, values: np.ndarray) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from wdbc_cli.stages.context import Context, dataset_table
+from wdbc_cli.study.description import ClassSummary, Description
 from wdbc_cli.study.evaluation.folds import assign_folds
 from wdbc_cli.study.learners.encoding import feature_names
 from wdbc_cli.study.panels.gaps import auc_of_gaps
@@ -14,7 +15,7 @@ from wdbc_cli.tables.dataset import Column, Dataset, patient_weights
 from wdbc_cli.tables.load import load_dataset
 
 
-def run(context: Context) -> dict[str, Any]:
+def run(context: Context) -> Description:
     params = context.params
     data = context.results.data = load_dataset(params.data)
     patients, weights = int(data.patients.max()) + 1, patient_weights(data.patients)
@@ -26,22 +27,24 @@ def run(context: Context) -> dict[str, Any]:
     context.save("folds.npz", folds)
     context.write_table("dataset.csv", dataset_table(data, data.values))
     context.write_table("folds.csv", {"id": data.ids} | {f"repeat_{r + 1}": row + 1 for r, row in enumerate(folds)})
-    context.write_table("by_class.csv", by_class(data))
-    return {
-        "rows": len(data.labels),
-        "positives": data.labels.sum(),
-        "features": len(data.columns),
-        "cheap_features": len(data.cheap),
-        "missing_cells": np.isnan(data.values).sum(),
-        "censored_cells": sum(data.reading.censored.values()),
-        "rows_left_out": sum(data.reading.left_out.values()),
-        "patients": patients,
-        "prevalence": prevalence,
-        "majority_share": max(prevalence, 1 - prevalence),
-        "folds": params.evaluation.folds,
-        "repeats": repeats,
-        "gaps_auc": auc_of_gaps(data, folds, params.seed),
-    }
+    summaries = tuple(ClassSummary(**row) for row in by_class(data))
+    context.write_table("by_class.csv", summaries)
+    return Description(
+        rows=len(data.labels),
+        positives=int(data.labels.sum()),
+        features=len(data.columns),
+        cheap_features=len(data.cheap),
+        missing_cells=int(np.isnan(data.values).sum()),
+        censored_cells=sum(data.reading.censored.values()),
+        rows_left_out=sum(data.reading.left_out.values()),
+        patients=patients,
+        prevalence=prevalence,
+        majority_share=max(prevalence, 1 - prevalence),
+        folds=params.evaluation.folds,
+        repeats=repeats,
+        gaps_auc=auc_of_gaps(data, folds, params.seed),
+        by_class=summaries,
+    )
 
 
 def by_class(data: Dataset) -> Iterator[dict[str, Any]]:

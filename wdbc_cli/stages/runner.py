@@ -143,7 +143,7 @@ class Runner:
         with store.replacing(self.call.out / stage.name) as folder:
             context = Context(params, Results(self.call.out, {stage.name: folder}), folder, self.say)
             metrics = import_module(f"wdbc_cli.stages.{stage.name.replace('-', '_')}").run(context)
-            context.write_metrics(metrics)
+            context.write_result(metrics)
             catalogue().draw(stage.name, context.results, folder / "figures", "png")
             versions = {"wdbc": wdbc_cli.__version__, "python": platform.python_version()}
             versions |= {name: version(name) for name in LIBRARIES}

@@ -11,7 +11,7 @@ from wdbc_cli.study.evaluation.intervals import Estimate, verdict
 from wdbc_cli.study.evaluation.scores import Evaluator, FoldEvaluator
 from wdbc_cli.study.evaluation.thresholds import Aim
 from wdbc_cli.study.learners.encoding import feature_names
-from wdbc_cli.study.learners.network import Scorer
+from wdbc_cli.study.learners.network import NetworkPredictor
 from wdbc_cli.tables.dataset import Dataset
 
 
@@ -54,7 +54,7 @@ def flat(estimates: dict[str, Any], prefix: str = "") -> dict[str, float]:
     }
 
 
-def coefficient_rows(data: Dataset, models: Mapping[str, Scorer]) -> Iterator[dict[str, Any]]:
+def coefficient_rows(data: Dataset, models: Mapping[str, NetworkPredictor]) -> Iterator[dict[str, Any]]:
     """Logistic models, in the columns' own units."""
     for model, scorer in models.items():
         (slopes, intercept), encoder = scorer.coefficients(), scorer.encoder

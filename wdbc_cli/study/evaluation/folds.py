@@ -1,7 +1,8 @@
 """Folds that keep a patient's rows together, and the nested splits that every comparison is paired on."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from typing import Generic, TypeVar
 
 import numpy as np
 
@@ -9,6 +10,8 @@ from wdbc_cli.errors import InputError
 from wdbc_cli.study.seeds import seed_of
 from wdbc_cli.tables.dataset import Dataset
 
+T = TypeVar("T")
+U = TypeVar("U")
 FEWEST_PATIENTS = 5  # Of each class, however few the folds: an inner fold must still train on both
 
 
@@ -86,10 +89,28 @@ def outer_splits(data: Dataset, folds: np.ndarray, inner_folds: int, seed: int) 
     ]
 
 
-def nested_splits(data: Dataset, folds: np.ndarray, inner_folds: int, seed: int) -> list[Split]:
-    """The outer splits, then a last one that trains on every row and tests none.
+@dataclass(frozen=True, eq=False)
+class Nested(Generic[T]):
+    """Something for each outer split, where it is scored, and for all rows, where it becomes what is saved."""
 
-    The last makes the model that is saved, by the very procedure that the others score.
-    """
+    outer: tuple[T, ...]
+    final: T
+
+    def __iter__(self) -> Iterator[T]:
+        yield from self.outer
+        yield self.final
+
+    @staticmethod
+    def of(items: Iterable[U]) -> "Nested[U]":
+        """From items in the order in which another `Nested` gave them."""
+        *outer, final = items
+        return Nested(tuple(outer), final)
+
+    def map(self, function: Callable[[T], U]) -> "Nested[U]":
+        return Nested.of(map(function, self))
+
+
+def nested_splits(data: Dataset, folds: np.ndarray, inner_folds: int, seed: int) -> Nested[Split]:
+    """The final split trains on every row and tests none, so the saved model comes from the very procedure scored."""
     everything = make_split(data, "all", np.zeros(len(data.labels), bool), inner_folds, seed)
-    return [*outer_splits(data, folds, inner_folds, seed), everything]
+    return Nested(tuple(outer_splits(data, folds, inner_folds, seed)), everything)

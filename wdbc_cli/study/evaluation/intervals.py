@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from math import sqrt
+from typing import Literal
 
 import numpy as np
 from scipy.special import betaincinv, ndtri, stdtrit
@@ -9,6 +10,9 @@ from scipy.special import betaincinv, ndtri, stdtrit
 TAIL = 0.025
 Z = float(ndtri(1 - TAIL))
 MANY = 1e9
+
+Verdict = Literal["non-inferior", "inconclusive", "inferior"]
+Standing = Literal["met", "near", "missed"]
 
 
 @dataclass(frozen=True)
@@ -55,8 +59,15 @@ def bounded(value: float, half: float, most_trials: float = MANY, fewest_trials:
     return replace(exact_binomial(value * trials, trials), value=value)
 
 
-def verdict(difference: Estimate, margin: float) -> str:
+def verdict(difference: Estimate, margin: float) -> Verdict:
     """Whether a method is as good as its reference, from the paired difference in AUC."""
     if difference.low > -margin:
         return "non-inferior"
     return "inferior" if difference.high < -margin else "inconclusive"
+
+
+def standing(result: Estimate, aim: float) -> Standing:
+    """The one standard for every aim: met by the estimate, near (short, but within the interval) or missed."""
+    if result.value >= aim:
+        return "met"
+    return "near" if result.high >= aim else "missed"

@@ -1,4 +1,4 @@
-"""What every route ends as: a function from a patient's columns to the log odds of disease."""
+"""Networks as predictors. Logistic regression is the network with no hidden layer."""
 
 from dataclasses import dataclass
 
@@ -10,7 +10,7 @@ from wdbc_cli.study.learners.encoding import Encoder
 
 
 @dataclass(frozen=True, eq=False)
-class Scorer:
+class NetworkPredictor:
     encoder: Encoder
     head: Ensemble  # One output: the log odds
     expander: Ensemble | None = None  # Its outputs join the encoded columns before the head
@@ -18,6 +18,18 @@ class Scorer:
     def __call__(self, values: np.ndarray) -> np.ndarray:
         x = self.encoder(values)
         return self.head(x if self.expander is None else np.hstack([x, self.expander(x)]))[:, 0]
+
+    @property
+    def columns(self) -> np.ndarray:
+        return self.encoder.columns
+
+    def far_outside(self, values: np.ndarray) -> np.ndarray:
+        """A categorical column has no range to be outside."""
+        encoder = self.encoder
+        far = np.zeros((len(values), len(encoder.columns)), bool)
+        numeric = encoder.levels == 0
+        far[:, numeric] = encoder.far_outside(values)[:, np.isin(encoder.sources, encoder.columns[numeric])]
+        return far
 
     @property
     def is_linear(self) -> bool:
@@ -29,8 +41,8 @@ class Scorer:
         return slopes, float(self.head.weights[0, -1] - slopes @ self.encoder.mean)
 
 
-def logistic_scorer(encoder: Encoder, beta: np.ndarray) -> Scorer:
-    return Scorer(encoder, Ensemble((Dense(1),), beta[None]))
+def logistic_predictor(encoder: Encoder, beta: np.ndarray) -> NetworkPredictor:
+    return NetworkPredictor(encoder, Ensemble((Dense(1),), beta[None]))
 
 
 def with_one_output(network: Ensemble, inputs: int, mix: np.ndarray) -> Ensemble:

@@ -15,7 +15,7 @@ from wdbc_cli.nn.network import Ensemble
 from wdbc_cli.params import ClassifyParams, JointParams
 from wdbc_cli.study.evaluation.folds import Split
 from wdbc_cli.study.learners.encoding import Encoder, encoder_for
-from wdbc_cli.study.learners.network import Scorer, logistic_scorer, with_one_output
+from wdbc_cli.study.learners.network import NetworkPredictor, logistic_predictor, with_one_output
 from wdbc_cli.study.logistic import log_loss, tuned_logistic
 from wdbc_cli.study.papers.crossfit import CrossFitted, Design, Problem, cross_fit
 from wdbc_cli.study.papers.expansion import Expander, Expansion, expand, expansion_problem
@@ -29,7 +29,7 @@ SOFTMAX_LOG_ODDS = np.array([-1.0, 1.0])
 class Fitted:
     """One route in one split."""
 
-    scorer: Scorer
+    scorer: NetworkPredictor
     inner: np.ndarray  # Log odds of the training rows, each out of its inner fold
     test: np.ndarray
     scan: dict[Design, np.ndarray | None] = field(default_factory=dict)  # Each candidate's `inner`; None if it diverged
@@ -38,7 +38,7 @@ class Fitted:
 def fit_logistic_route(data: Dataset, split: Split, columns: Sequence[int]) -> Fitted:
     encoder = encoder_for(data, split.train, columns)
     beta, inner = tuned_logistic(encoder(data.values[split.train]), data.labels[split.train], split.in_training())
-    scorer = logistic_scorer(encoder, beta)
+    scorer = logistic_predictor(encoder, beta)
     return Fitted(scorer, inner, scorer(data.values[split.test]))
 
 
@@ -117,7 +117,9 @@ class Routes:
         one_hot = np.eye(2, dtype=np.float32)[self.data.labels]
         problems = [Problem(each.split, each.table(self.data), one_hot) for each in expansions]
         return [
-            self.best(route, designs, tried, SOFTMAX_LOG_ODDS, partial(Scorer, each.encoder, expander=each.network))
+            self.best(
+                route, designs, tried, SOFTMAX_LOG_ODDS, partial(NetworkPredictor, each.encoder, expander=each.network)
+            )
             for each, tried in zip(expansions, cross_fit(route, problems, designs, 1, self.seed), strict=True)
         ]
 
@@ -143,7 +145,7 @@ class Routes:
         label = np.eye(problems[0].targets.shape[1])[-1]
         fitted = cross_fit(route, problems, designs, params.seeds, self.seed)
         return [
-            self.best(route, designs, tried, label, partial(Scorer, encoder))
+            self.best(route, designs, tried, label, partial(NetworkPredictor, encoder))
             for encoder, tried in zip(encoders, fitted, strict=True)
         ]
 
@@ -153,7 +155,7 @@ class Routes:
         designs: list[Design],
         tried: list[CrossFitted],
         mix: np.ndarray,
-        body: Callable[[Ensemble], Scorer],
+        body: Callable[[Ensemble], NetworkPredictor],
     ) -> Fitted:
         """The candidate with the lowest inner log loss, as the head of `body`."""
         split, inputs = tried[0].problem.split, tried[0].problem.inputs
