@@ -9,14 +9,19 @@ data:
   columns: []                       # Column names, for a file with no header
   target: null                      # The column that holds the diagnosis
   positive: []                      # The value or values of the target that mean the disease
+  negative: []                      # The values that mean no disease; empty is all others. The rest are left out
   id: null                          # The column that names each row; rows with one id share a fold
   group: null                       # A column whose equal values share a fold, such as the patient
+  site: null                        # The column that names each row's centre; it is no feature and no patient
+  subgroups: []                     # Columns to break the results down by; they stay features unless dropped
   drop: []                          # Columns to leave out
   categorical: []                   # Columns whose values are codes, not amounts
   missing: {}                       # More markers of a missing cell, by column: {glucose: [0], "*": [-9]}
   complete_cases: false             # Leave out rows with a missing cell, in place of imputing
-  cheap: []                         # Columns or measurements that are always taken; WDBC: radius and area
-  measurements: {}                  # Columns paid for together: {blood: {columns: [a, b], cost: 9}}; any other column costs 1
+  cheap: []                         # A panel that you hope will do, if any; WDBC: radius and area
+  measurements: {}                  # Prices: {crp: 6.5, blood: {columns: [a, b], cost: 9}}; any other column costs 1
+  prices: null                      # A file of names and prices, relative to this file
+  setups: {}                        # Costs that are paid once: {draw: {measurements: [chol, fbs], cost: 2.10}}
   names: {}                         # What the report calls things: {chol: {name: Cholesterol, unit: mg/dL}, sex: {levels: {0: F}}}
 
 # How every method is scored.

@@ -69,8 +69,20 @@ class Section(BaseModel):
 
 
 class MeasurementParams(Section):
-    columns: Words = Field(min_length=1)
-    cost: float = Field(1.0, ge=0)
+    columns: Words = []  # Empty stands for the column of the measurement's own name
+    cost: float | None = Field(None, ge=0)  # None is the price in `data.prices`, or else 1
+
+
+def _priced(value: Any) -> Any:
+    """Let a bare number stand for {cost: number}, and a list for {columns: list}."""
+    if isinstance(value, dict | MeasurementParams):
+        return value
+    return {"columns": value} if isinstance(value, list | tuple) else {"cost": value}
+
+
+class SetupParams(Section):
+    measurements: Words = Field(min_length=1)
+    cost: float = Field(ge=0)
 
 
 class NameParams(Section):
@@ -90,17 +102,28 @@ class DataParams(Section):
     columns: Words = Field([], description="Column names, for a file with no header")
     target: str | None = Field(None, description="The column that holds the diagnosis")
     positive: Words = Field([], description="The value or values of the target that mean the disease")
+    negative: Words = Field(
+        [], description="The values that mean no disease; empty is all others. The rest are left out"
+    )
     id: str | None = Field(None, description="The column that names each row; rows with one id share a fold")
     group: str | None = Field(None, description="A column whose equal values share a fold, such as the patient")
+    site: str | None = Field(
+        None, description="The column that names each row's centre; it is no feature and no patient"
+    )
+    subgroups: Words = Field([], description="Columns to break the results down by; they stay features unless dropped")
     drop: Words = Field([], description="Columns to leave out")
     categorical: Words = Field([], description="Columns whose values are codes, not amounts")
     missing: Annotated[dict[str, Words], BeforeValidator(_markers)] = Field(
         {}, description='More markers of a missing cell, by column: {glucose: [0], "*": [-9]}'
     )
     complete_cases: bool = Field(False, description="Leave out rows with a missing cell, in place of imputing")
-    cheap: Words = Field([], description="Columns or measurements that are always taken; WDBC: radius and area")
-    measurements: dict[str, MeasurementParams] = Field(
-        {}, description="Columns paid for together: {blood: {columns: [a, b], cost: 9}}; any other column costs 1"
+    cheap: Words = Field([], description="A panel that you hope will do, if any; WDBC: radius and area")
+    measurements: dict[str, Annotated[MeasurementParams, BeforeValidator(_priced)]] = Field(
+        {}, description="Prices: {crp: 6.5, blood: {columns: [a, b], cost: 9}}; any other column costs 1"
+    )
+    prices: str | None = Field(None, description="A file of names and prices, relative to this file")
+    setups: dict[str, SetupParams] = Field(
+        {}, description="Costs that are paid once: {draw: {measurements: [chol, fbs], cost: 2.10}}"
     )
     names: dict[str, Name] = Field(
         {}, description="What the report calls things: {chol: {name: Cholesterol, unit: mg/dL}, sex: {levels: {0: F}}}"

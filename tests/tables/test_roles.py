@@ -20,10 +20,10 @@ def said(dataset):
     return " ".join(dataset.reading.notes)
 
 
-def test_asks_for_target_then_positive_then_cheap(load, labs):
+def test_asks_for_target_then_positive(load, labs):
     labs = labs.drop(columns="outcome").assign(relapse=[2, 1] * 20)
     answers = {}
-    for key, answer in {"target": "relapse", "positive": "2", "cheap": "age"}.items():
+    for key, answer in {"target": "relapse", "positive": "2"}.items():
         with pytest.raises(MissingSettingError) as caught:
             load(labs, **answers)
         assert caught.value.key == key

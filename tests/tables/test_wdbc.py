@@ -76,8 +76,7 @@ def test_unnamed_columns_must_bear_it_out(load, tumours):
     shuffled = tumours[["id", "diagnosis", *reversed(COLUMNS)]]
     wider = tumours.assign(time=tumours.area_se, size=tumours.radius_se, nodes=tumours.texture_se)
     for frame in (shuffled, wider):
-        with pytest.raises(MissingSettingError, match="cheap"):
-            load(frame.to_csv(index=False, header=False))
+        assert not load(frame.to_csv(index=False, header=False)).layout.is_wdbc
 
 
 def test_a_subset_with_an_extra_column(load, tumours):

@@ -12,7 +12,7 @@ from wdbc_cli.tables.cells import Cells
 from wdbc_cli.tables.dataset import Cohort, Column, Layout
 from wdbc_cli.tables.header import Head, column_names, read_head
 from wdbc_cli.tables.names import free_name, listing, match
-from wdbc_cli.tables.notation import level_key
+from wdbc_cli.tables.notation import NOT_DONE, level_key
 from wdbc_cli.tables.outcome import MOST_VALUES, diagnoses, likely_targets, names_a_disease, told_by_words
 from wdbc_cli.tables.recognise import check_geometry, wdbc_names
 from wdbc_cli.tables.source import frame_source, open_source
@@ -43,21 +43,27 @@ def read_cohort(
 
         # Each column is let go as it is copied, so that a large file is never in memory twice.
         values = np.empty((len(ids), len(columns)), order="F")
+        not_done = np.zeros(values.shape, bool, order="F")
         for index, (name, column) in enumerate(zip(names, columns, strict=True)):
-            values[:, index] = (
-                _values(table.marked(name, layout.missing), column, notes) if name in table.columns else np.nan
-            )
+            values[:, index] = np.nan
+            if name in table.columns:
+                cells = table.marked(name, layout.missing)
+                if said := [text for text in cells.spellings if level_key(text) in NOT_DONE]:
+                    not_done[:, index] = np.isin(cells.typed(), said)
+                values[:, index] = _values(cells.without(NOT_DONE), column, notes)
             table.columns.pop(name, None)
     if layout.is_wdbc:
         notes += check_geometry(source.name, dict(zip(names, values.T, strict=True)))
-    return Cohort(ids, values, labels, patients, (*table.notes, *notes))
+    return Cohort(ids, values, labels, patients, (*table.notes, *notes), not_done)
 
 
 def _read_table(head: Head, layout: Layout, features: Sequence[str]) -> Table:
     """The table, with each column that the study had under the study's name for it."""
     like_study = not head.has_header and len(head.names) == len(layout.header)
     names = column_names(head, layout.header if like_study else ())
-    table = without_summaries(read_body(head, names, as_typed=[name for name in (layout.id, layout.group) if name]))
+    table = read_body(head, names, as_typed=[name for name in (layout.id, layout.group) if name])
+    if not match(layout.id or "id", names):
+        table = without_summaries(table)
     if like_study:
         return table.noting("The file has no header; its columns were taken to be the study's, in order.")
     renamed = wdbc_names(table, expected=True) if layout.is_wdbc else {}

@@ -1,12 +1,15 @@
 """Which columns are paid for together, and which are always taken."""
 
+import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
-from wdbc_cli.errors import InputError, MissingSettingError
+from wdbc_cli.errors import InputError
+from wdbc_cli.params import SetupParams
 from wdbc_cli.tables import wdbc
-from wdbc_cli.tables.dataset import Measurement
-from wdbc_cli.tables.names import listing
+from wdbc_cli.tables.dataset import Measurement, Setup
+from wdbc_cli.tables.names import find, listing, match
 
 
 @dataclass(frozen=True)
@@ -14,10 +17,12 @@ class Price:
     """A measurement, with its columns by name."""
 
     columns: tuple[str, ...]
-    cost: float = 1.0
+    cost: float | None = None
 
 
-def measurements_of(features: Sequence[str], stated: Mapping[str, Price], is_wdbc: bool) -> tuple[Measurement, ...]:
+def measurements_of(
+    features: Sequence[str], stated: Mapping[str, Price], is_wdbc: bool, listed: Mapping[str, float]
+) -> tuple[Measurement, ...]:
     """Those that the settings state, then WDBC's own, then one for each column that is left; in column order."""
     owner = _owners(stated)
     members: dict[str, list[int]] = {}
@@ -30,10 +35,35 @@ def measurements_of(features: Sequence[str], stated: Mapping[str, Price], is_wdb
             if name in stated:
                 raise InputError(f"data.measurements.{name} is named after a column that it lacks. Rename it.")
         members.setdefault(name, []).append(index)
-    return tuple(
-        Measurement(name, tuple(columns), stated[name].cost if name in stated else 1.0)
-        for name, columns in members.items()
-    )
+
+    def cost(name: str) -> float:
+        if name in stated and (own := stated[name].cost) is not None:
+            return own
+        if found := match(name, listed):
+            return listed[found]
+        parts = [listed[found] for index in members[name] if (found := match(features[index], listed))]
+        return sum(parts) if parts else 1.0
+
+    return tuple(Measurement(name, tuple(columns), cost(name)) for name, columns in members.items())
+
+
+def read_prices(path: Path) -> dict[str, float]:
+    if not path.is_file():
+        raise InputError(f"data.prices names {path}, which is not a file.")
+    found = re.findall(r"(?m)^(.+?)[:,;\t ]+(\d+\.?\d*)\s*$", path.read_text(encoding="utf-8-sig"))
+    return {name: float(price) for name, price in found}
+
+
+def setups_of(
+    stated: Mapping[str, SetupParams], features: Sequence[str], measurements: Sequence[Measurement]
+) -> tuple[Setup, ...]:
+    places = {features[column]: place for place, each in enumerate(measurements) for column in each.columns}
+    places |= {each.name: place for place, each in enumerate(measurements)}
+    setups = []
+    for name, setup in stated.items():
+        members = {places[find(each, places, f"setups.{name}", "the study")] for each in setup.measurements}
+        setups.append(Setup(name, tuple(sorted(members)), setup.cost))
+    return tuple(setups)
 
 
 def _owners(stated: Mapping[str, Price]) -> dict[str, str]:
@@ -64,10 +94,7 @@ def choose_cheap(
                 )
     if len(measurements) < 2:
         found = f"only the measurement {listing(choices)}" if choices else "no column that can be a feature"
-        raise InputError(f"{source} has {found}. A study needs a cheap one and a costly one.")
-    if not cheap:
-        found = f"{source} has the measurements {listing(choices)}."
-        raise MissingSettingError(found, "cheap", "which are cheap, and so always taken", choices)
+        raise InputError(f"{source} has {found}. A study compares at least two.")
     if len(cheap) == len(features):
         raise InputError("data.cheap covers every column, so no costly one is left. Take at least one out of it.")
     return tuple(sorted(cheap)), notes

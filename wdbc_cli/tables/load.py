@@ -10,15 +10,16 @@ import pandas as pd
 from wdbc_cli.errors import InputError
 from wdbc_cli.params import DataParams
 from wdbc_cli.tables import identity, wdbc
-from wdbc_cli.tables.costs import choose_cheap, measurements_of
+from wdbc_cli.tables.costs import choose_cheap, measurements_of, read_prices, setups_of
 from wdbc_cli.tables.dataset import Column, Dataset, Layout, Reading
 from wdbc_cli.tables.features import Feature, read_feature, suspicion
+from wdbc_cli.tables.groupings import check_not_sites, site_of, subgroup_of
 from wdbc_cli.tables.header import Head, column_names, read_head
 from wdbc_cli.tables.names import free_name, key, listing
 from wdbc_cli.tables.outcome import Outcome, find_target, read_outcome
 from wdbc_cli.tables.recognise import check_geometry, wdbc_names
 from wdbc_cli.tables.settings import Settings, names_in, resolve
-from wdbc_cli.tables.source import Source, open_source
+from wdbc_cli.tables.source import Source, frame_source, open_source
 from wdbc_cli.tables.summaries import without_summaries
 from wdbc_cli.tables.table import Table, read_body, reading
 
@@ -33,9 +34,12 @@ class _Study:
     layout: Layout
 
 
-def load_dataset(data: DataParams) -> Dataset:
-    """Read the study's table. Raises `MissingSettingError` for `target`, `positive` and `cheap`, in that order."""
-    source = open_source(Path(data.path), data.sheet) if data.path else Source("bundled WDBC", wdbc.export_csv())
+def load_dataset(data: DataParams, frame: pd.DataFrame | None = None) -> Dataset:
+    """Read the study's table. Raises `MissingSettingError` for `target`, then for `positive`."""
+    if frame is not None:
+        source = frame_source(frame)
+    else:
+        source = open_source(Path(data.path), data.sheet) if data.path else Source("bundled WDBC", wdbc.export_csv())
     with reading(source):
         study = _read_study(read_head(source, names_in(data)), data)
         dataset = _labelled_rows(study, source.categorical)
@@ -54,7 +58,11 @@ def _labelled_rows(study: _Study, nominal: Collection[str]) -> Dataset:
     notes = [*table.notes, *(note for feature in features for note in (*feature.notes, *suspicion(feature, labels)))]
     if layout.is_wdbc:
         notes += check_geometry(table.source, values)
-    measurements = measurements_of(names, study.settings.prices, layout.is_wdbc)
+    settings = study.settings
+    listed = read_prices(Path(settings.data.prices)) if settings.data.prices else {}
+    measurements = measurements_of(names, settings.prices, layout.is_wdbc, listed)
+    if layout.group:
+        check_not_sites(layout.group, identity.shared(table.columns[layout.group]), labels)
     cheap, cheap_notes = choose_cheap(table.source, names, measurements, _cheap_names(study, names, set_aside))
     patients, patient_notes = _patients(table, layout)
     return Dataset(
@@ -66,10 +74,16 @@ def _labelled_rows(study: _Study, nominal: Collection[str]) -> Dataset:
         cheap=cheap,
         measurements=measurements,
         layout=layout,
+        setups=setups_of(settings.data.setups, names, measurements),
+        site=site_of(table.marked(settings.site, settings.missing)) if settings.site else None,
+        subgroups=tuple(
+            subgroup_of(name, table.marked(name, settings.missing), name in settings.categorical)
+            for name in settings.subgroups
+        ),
         reading=Reading(
             source=table.source,
             rows_read=len(labelled),
-            left_out={} if labelled.all() else {"no label": int((~labelled).sum())},
+            left_out=study.outcome.left_out,
             set_aside=set_aside,
             censored={feature.column.name: feature.censored for feature in features if feature.censored},
             notes=(*notes, *cheap_notes, *patient_notes),
@@ -86,12 +100,19 @@ def _read_study(head: Head, data: DataParams) -> _Study:
     table = table.renamed(renamed)
     settings = resolve(data, table, renamed)
 
-    taken = {settings.id, settings.group, *settings.drop, *settings.cheap, *(wdbc.COLUMNS if renamed else ())}
+    taken = {
+        settings.id,
+        settings.group,
+        settings.site,
+        *settings.drop,
+        *settings.cheap,
+        *(wdbc.COLUMNS if renamed else ()),
+    }
     target = settings.target
     if target is None:
         free = {name: table.marked(name, settings.missing) for name in table.columns if name not in taken}
         target = find_target(table.source, free, bool(renamed), head.has_header or bool(data.columns))
-    outcome = read_outcome(table.source, target, table.marked(target, settings.missing), data.positive)
+    outcome = read_outcome(table.source, target, table.marked(target, settings.missing), data.positive, data.negative)
 
     spare = {name: cells for name, cells in table.columns.items() if name not in {target, *taken, *settings.wanted}}
     id_name = settings.id or identity.find_id(spare)
@@ -108,7 +129,7 @@ def _read_study(head: Head, data: DataParams) -> _Study:
         missing=settings.missing,
         is_wdbc=bool(renamed),
     )
-    if len(outcome.negative) > 1:
+    if len(outcome.negative) > 1 and not data.negative:
         table = table.noting(f'Column "{target}": {listing(outcome.negative)} all count as free of the disease.')
     return _Study(table, settings, outcome, layout)
 
@@ -121,6 +142,7 @@ def _features(
     ours = [name for name in wdbc.COLUMNS if layout.is_wdbc and name in table.columns]
     roles: dict[str | None, str] = {
         **dict.fromkeys(settings.drop, "named in data.drop"),
+        settings.site: "the site",
         layout.group: "the group",
         layout.id: "the id",
     }
@@ -170,6 +192,8 @@ def _complete_cases(dataset: Dataset) -> Dataset:
         labels=dataset.labels[kept],
         patients=pd.factorize(dataset.patients[kept])[0],
         values=dataset.values[kept],
+        site=dataset.site and replace(dataset.site, codes=dataset.site.codes[kept]),
+        subgroups=tuple(replace(each, codes=each.codes[kept]) for each in dataset.subgroups),
         reading=replace(dataset.reading, left_out=left_out),
     )
 

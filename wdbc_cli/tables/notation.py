@@ -8,7 +8,8 @@ from wdbc_cli.tables.names import tidy
 _SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!")
 MISSING = ("", "?", ".", "NA", "N/A", "n/a", "n.a.", "NaN", "nan", "NULL", "<NA>", "\\N", *_SPREADSHEET_ERRORS)
 # Among words these may be a category, as in "+" and "-". Among numbers they can only be a gap.
-NO_NUMBER = frozenset({"-", "--", "–", "—", "unknown", "missing", "pending", "not done", "not available"})
+NOT_DONE = frozenset({"not done", "not available", "not performed", "not tested", "not measured", "cancelled"})
+NO_NUMBER = frozenset({"-", "--", "–", "—", "unknown", "missing", "pending", *NOT_DONE})
 
 _LIMIT = re.compile(r"([<>≤≥])=? ?")
 _WRITTEN_WITH = {

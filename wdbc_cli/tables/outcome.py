@@ -33,6 +33,7 @@ class Outcome:
     labels: np.ndarray  # (rows,) 1.0, 0.0, or NaN for a row with no label
     positive: tuple[str, ...]
     negative: tuple[str, ...]
+    left_out: dict[str, int]
 
     def name_of(self, values: Sequence[str]) -> str:
         """What to call a class in a sentence."""
@@ -108,7 +109,7 @@ def find_target(source: str, columns: Mapping[str, Cells], is_wdbc: bool, has_he
     raise MissingSettingError(found, "target", "which column holds the diagnosis", choices or list(columns))
 
 
-def read_outcome(source: str, target: str, cells: Cells, positive: Sequence[str]) -> Outcome:
+def read_outcome(source: str, target: str, cells: Cells, positive: Sequence[str], against: Sequence[str]) -> Outcome:
     if cells.distinct > MOST_VALUES:
         raise InputError(
             f'{source}: column "{target}" has {cells.distinct} different values, too many for a diagnosis. '
@@ -125,9 +126,14 @@ def read_outcome(source: str, target: str, cells: Cells, positive: Sequence[str]
     if chosen is None:
         raise MissingSettingError(holds, "positive", "which is the disease", levels.names)
     negative = tuple(name for name in levels.names if name not in chosen)
+    if against:
+        negative = tuple(name for name in _given(against, target, levels.names, holds) if name not in chosen)
     if not negative or not chosen:
         raise InputError(f"{source}: {holds} All mean the same class; name only the disease in data.positive.")
-    return Outcome(target, levels.mapped(name in chosen for name in levels.names), tuple(chosen), negative)
+    labels = levels.mapped(1 if name in chosen else 0 if name in negative else np.nan for name in levels.names)
+    blank = int((levels.codes < 0).sum())
+    counts = {"no label": blank, "a label in neither class": int(np.isnan(labels).sum()) - blank}
+    return Outcome(target, labels, tuple(chosen), negative, {why: rows for why, rows in counts.items() if rows})
 
 
 def _given(positive: Sequence[str], target: str, values: Sequence[str], holds: str) -> list[str]:

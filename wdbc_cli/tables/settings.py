@@ -17,11 +17,14 @@ class Settings:
     target: str | None
     id: str | None
     group: str | None
+    site: str | None
+    subgroups: list[str]
     drop: list[str]
     categorical: list[str]
     missing: dict[str, list[str]]
     cheap: list[str]  # Columns and measurements
     prices: dict[str, Price]
+    data: DataParams
 
     @property
     def wanted(self) -> set[str]:
@@ -57,12 +60,15 @@ def resolve(data: DataParams, table: Table, renamed: Mapping[str, str]) -> Setti
         target=column(data.target, "target") if data.target else None,
         id=column(data.id, "id") if data.id else None,
         group=column(data.group, "group") if data.group else None,
+        site=column(data.site, "site") if data.site else None,
+        subgroups=[column(name, "subgroups") for name in data.subgroups],
+        data=data,
         drop=columns(data.drop, "drop"),
         categorical=columns(data.categorical, "categorical"),
         missing={name if name == "*" else column(name, "missing"): marks for name, marks in data.missing.items()},
         cheap=[cheap(name) for name in data.cheap],
         prices={
-            name: Price(tuple(columns(stated.columns, f"measurements.{name}")), stated.cost)
+            name: Price(tuple(columns(stated.columns or [name], f"measurements.{name}")), stated.cost)
             for name, stated in data.measurements.items()
         },
     )
