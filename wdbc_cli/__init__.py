@@ -1,3 +1,3 @@
 """How few measurements diagnose as well as all of them, and how sure can we be?"""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
