@@ -40,16 +40,16 @@ def show(blocks: Iterable["str | Table"], stderr: bool = False) -> None:
         elif block.rows:
             out.print(f"\n{printable(block.title)}", style="bold")
             out.print(grid(block))
-            if block.note:
-                out.print(printable(block.note), style="dim")
+            if block.shown_note:
+                out.print(printable(block.shown_note), style="dim")
 
 
 def grid(table: "Table") -> Grid:
     made = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for index, name in enumerate(table.header):
         made.add_column(printable(name), justify="left" if index < table.text_columns else "right", overflow="fold")
-    for row in table.rows:
-        made.add_row(*map(printable, row))
+    for row in table.shown_rows:
+        made.add_row(*(printable(str(cell)) for cell in row))
     return made
 
 

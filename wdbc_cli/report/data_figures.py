@@ -8,6 +8,7 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
 from wdbc_cli.report import style
+from wdbc_cli.report.data_tables import class_pairs, level_share, pairs_with_gaps
 from wdbc_cli.report.picture import Picture, paged
 from wdbc_cli.report.results import Results
 from wdbc_cli.tables import wdbc
@@ -18,25 +19,26 @@ MOST_POINTS = 2000
 
 def amounts(results: Results) -> dict[str, int]:
     """The columns that hold amounts, not levels, by name."""
-    names = set(results.table("preprocess", "by_class.csv").dropna(subset="median").column)
+    names = {each.column for each in results.description.by_class if not np.isnan(each.median)}
     return {column.name: index for index, column in enumerate(results.data.columns) if column.name in names}
 
 
-def preprocess(results: Results) -> Iterator[Picture]:
-    numeric = list(amounts(results).values())
+def pictures(results: Results) -> Iterator[Picture]:
+    names = results.names
     caption = "Violin plots of the numeric features, with one class above each line and the other below."
-    yield from paged("violins", caption, numeric, partial(violins, results))
-    table = results.table("preprocess", "by_class.csv")
-    levels = table.assign(share=table["count"] / (table.rows - table.missing)).dropna(subset="count")
-    gaps = table.drop_duplicates(["column", "label"]).assign(feature=table.column, share=table.missing / table.rows)
-    gaps = gaps[gaps.groupby("column").missing.transform("sum") > 0]
-    for name, rows, what in (("levels", levels, "at each level"), ("missing", gaps, "with the cell missing")):
-        pairs = [
-            (feature, list(both.sort_values("label").share)) for feature, both in rows.groupby("feature", sort=False)
-        ]
-        yield from paged(
-            name, f"The share of each class {what}.", pairs, partial(shares, results, f"Share of the class {what}")
-        )
+    yield from paged("violins", caption, list(amounts(results).values()), partial(violins, results))
+    levels = [
+        (names.feature(cases.column, cases.feature), [level_share(others), level_share(cases)])
+        for cases, others in class_pairs(results.description)
+        if not np.isnan(cases.count)
+    ]
+    gaps = [
+        (names(cases.column), [others.missing / others.rows, cases.missing / cases.rows])
+        for cases, others in pairs_with_gaps(results.description)
+    ]
+    for name, pairs, what in (("levels", levels, "at each level"), ("missing", gaps, "with the cell missing")):
+        draw = partial(shares, results, f"Share of the class {what}")
+        yield from paged(name, f"The share of each class {what}.", pairs, draw)
 
 
 def density(z: np.ndarray) -> np.ndarray:
@@ -50,7 +52,9 @@ def density(z: np.ndarray) -> np.ndarray:
 def violins(results: Results, figure: Figure, columns: Sequence[int]) -> None:
     data, axes = results.data, figure.subplots()
     outlines: tuple[list, list] = [], []
-    for row, column in zip(style.name_rows(axes, (data.columns[c].name for c in columns)), columns, strict=True):
+    for row, column in zip(
+        style.name_rows(axes, (results.names(data.columns[c].name) for c in columns)), columns, strict=True
+    ):
         known = ~np.isnan(data.values[:, column])
         values, labels = data.values[known, column], data.labels[known]
         z = (values - values.mean()) / (values.std() or 1)

@@ -2,21 +2,24 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+WIDTH = 6.4
 PAGE_ROWS = 36
-MOST_PAGES = 10
+MOST_PAGES = 3
 
 
 @dataclass(frozen=True)
 class Picture:
-    name: str
+    name: str  # Of its file; no two in a report may share one
     caption: str  # Also its alternative text
     draw: Callable[["Figure"], None]
-    height: float = 4.0  # Inches; all have one width
+    height: float = 4.0  # Inches
+    width: float = WIDTH
 
 
 def height_for(rows: int) -> float:
@@ -29,10 +32,13 @@ def paged(name: str, caption: str, items: Sequence, draw: Callable[["Figure", Se
     pages = -(-shown // PAGE_ROWS)
     for page in range(pages):
         start, end = shown * page // pages, shown * (page + 1) // pages
-        part = items[start:end]
         yield Picture(
             name if page == 0 else f"{name}_{page + 1}",
-            caption if pages == 1 else f"{caption} Features {start + 1} to {end} of {len(items)}.",
-            lambda figure, part=part: draw(figure, part),  # type: ignore[misc]
-            height_for(len(part)),
+            caption if pages == 1 else f"{caption} Features {start + 1} to {end} of {len(items):,}.",
+            partial(draw_part, draw, items[start:end]),
+            height_for(end - start),
         )
+
+
+def draw_part(draw: Callable[["Figure", Sequence], None], part: Sequence, figure: "Figure") -> None:
+    draw(figure, part)

@@ -11,6 +11,7 @@ import pandas as pd
 
 from wdbc_cli import archive
 from wdbc_cli.params import Params
+from wdbc_cli.report.names import Names
 from wdbc_cli.study.description import Description
 from wdbc_cli.study.panels.results import PanelResult
 from wdbc_cli.tables.dataset import Dataset
@@ -58,14 +59,11 @@ class Results:
     def panel(self) -> PanelResult:
         return self.result("panel", PanelResult)
 
+    @cached_property
+    def names(self) -> Names:
+        return Names.of(self.data, self.params.data.names)
+
     @property
     def classes(self) -> tuple[str, str]:
         """The user's names for label 0 and label 1."""
-        return self.data.layout.negative_name, self.data.layout.positive_name
-
-    @property
-    def routes(self) -> dict[str, dict[str, Any]]:
-        """Each route's scores, with `selected` just before `full`."""
-        metrics = self.metrics("classify")
-        cheap_only = {name: scores for name, scores in metrics["routes"].items() if name != "full"}
-        return {**cheap_only, "selected": metrics["selected"], "full": metrics["routes"]["full"]}
+        return self.names.classes

@@ -1,19 +1,16 @@
 """The one look of every figure, and the pieces that several share."""
 
-import warnings
 from collections.abc import Iterable, Sequence
-from pathlib import Path
 from typing import Any
 
-import matplotlib as mpl
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
-from matplotlib.layout_engine import ConstrainedLayoutEngine
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
-from wdbc_cli.report.picture import Picture
+from wdbc_cli.report import words
+from wdbc_cli.study.evaluation.intervals import Estimate
 
 # Okabe and Ito's colours, which readers with any common colour blindness can tell apart.
 BLUE, ORANGE, GREEN, RED, PURPLE, SKY, BLACK, GREY = (
@@ -29,17 +26,6 @@ BLUE, ORANGE, GREEN, RED, PURPLE, SKY, BLACK, GREY = (
 SERIES = [BLUE, RED, GREEN, ORANGE, PURPLE, SKY]
 DASHES = ["-", "--", "-.", ":"]
 CLASS_COLOURS = BLUE, RED
-ROUTE_LINES: dict[str, dict[str, Any]] = {
-    "cheap": {"color": ORANGE, "linestyle": "--"},
-    "label_only": {"color": SKY, "linestyle": ":", "linewidth": 1},
-    "joint": {"color": GREEN, "linestyle": "-.", "linewidth": 1},
-    "expanded": {"color": PURPLE, "linestyle": "-", "linewidth": 1},
-    "weighted": {"color": GREY, "linestyle": "--", "linewidth": 1},
-    "expanded_ffnn": {"color": RED, "linestyle": ":", "linewidth": 1},
-    "selected": {"color": BLUE, "linestyle": "-"},
-    "full": {"color": BLACK, "linestyle": "-."},
-}
-WIDTH = 6.4
 PLAIN = FuncFormatter(lambda value, _: f"{value:g}")
 STYLE: dict[Any, Any] = {
     "font.size": 10,
@@ -55,29 +41,16 @@ STYLE: dict[Any, Any] = {
     "legend.fontsize": 9,
     "xtick.labelsize": 9,
     "ytick.labelsize": 9,
-    "figure.dpi": 150,
+    "figure.dpi": 300,
+    "pdf.fonttype": 42,  # TrueType, which journals ask for
     "svg.hashsalt": "wdbc",
     "text.parse_math": False,  # A "$" in a user's column name is a dollar
 }
-UNDATED: dict[str, dict[str, Any]] = {"png": {}, "svg": {"Date": None}, "pdf": {"CreationDate": None}}
-
-
-def save(picture: Picture, folder: Path, extension: str) -> None:
-    with mpl.rc_context(), warnings.catch_warnings():
-        mpl.rcdefaults()
-        mpl.rcParams.update(STYLE)
-        warnings.filterwarnings("ignore", "Glyph .* missing")
-        figure = Figure((WIDTH, picture.height), layout="constrained")
-        picture.draw(figure)
-        # Laid out here, once. Left to `savefig`, that would cost a second drawing of everything.
-        ConstrainedLayoutEngine().execute(figure)
-        figure.set_layout_engine(None)
-        figure.savefig(folder / f"{picture.name}.{extension}", metadata=UNDATED[extension])
 
 
 def short(name: str, most: int = 30) -> str:
-    """Cut from the middle, since long names tend to differ at an end."""
-    return name if len(name) <= most else f"{name[: most // 2]}…{name[-(most // 2 - 1) :]}"
+    """A figure has less room for a name than a sentence has."""
+    return words.short(name, most)
 
 
 def name_rows(axes: Axes, names: Iterable[str]) -> np.ndarray:
@@ -89,9 +62,9 @@ def name_rows(axes: Axes, names: Iterable[str]) -> np.ndarray:
     return np.arange(len(labels))
 
 
-def forest(axes: Axes, estimates: Sequence[Any], label: str, colour: str = BLUE) -> None:
+def forest(axes: Axes, estimates: Sequence[Estimate], label: str, colour: str = BLUE) -> None:
     """A point and its interval in each row."""
-    value, low, high = np.array([[each[end] for end in ("value", "low", "high")] for each in estimates], float).T
+    value, low, high = np.array([[each.value, each.low, each.high] for each in estimates], float).T
     axes.hlines(np.arange(len(value)), low, high, color=colour, linewidth=1.4)
     axes.plot(value, np.arange(len(value)), "o", color=colour)
     axes.xaxis.set_major_locator(MaxNLocator(4))
