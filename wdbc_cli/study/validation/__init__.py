@@ -1,0 +1,1 @@
+"""Saved models on patients from elsewhere: how they score, and how those patients differ from the study."""
