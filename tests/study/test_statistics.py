@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 
 from wdbc_cli.errors import InputError
 from wdbc_cli.study.evaluation import curves
-from wdbc_cli.study.evaluation.bayes import predictive_values
+from wdbc_cli.study.evaluation.prevalence import predictive_values
 from wdbc_cli.study.evaluation.folds import deal
 from wdbc_cli.study.evaluation.intervals import Estimate, exact_binomial, resampled_t, verdict
 from wdbc_cli.study.evaluation.scores import Evaluator, FoldEvaluator, auc

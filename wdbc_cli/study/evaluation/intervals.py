@@ -1,7 +1,7 @@
 """95% intervals, and the verdict on a difference."""
 
 from dataclasses import dataclass, replace
-from math import sqrt
+from math import inf, isnan, nan, sqrt
 from typing import Literal
 
 import numpy as np
@@ -21,6 +21,17 @@ class Estimate:
     low: float
     high: float
 
+    def complement(self) -> "Estimate":
+        """Of one less this share."""
+        return Estimate(1 - self.value, 1 - self.high, 1 - self.low)
+
+    def times(self, factor: float) -> "Estimate":
+        return Estimate(factor * self.value, factor * self.low, factor * self.high)
+
+
+UNKNOWN = Estimate(nan, nan, nan)
+NO_DIFFERENCE = Estimate(0.0, 0.0, 0.0)  # Of a method from itself
+
 
 def half_width(per_fold: np.ndarray, folds: int) -> float:
     """Of Nadeau and Bengio's corrected resampled t: t × sd × √(1/J + n_test/n_train) over J folds.
@@ -35,7 +46,7 @@ def resampled_t(per_fold: np.ndarray, folds: int) -> Estimate:
     """For an unbounded score or a paired difference. Folds with nothing to score, NaN, are passed over."""
     scored = per_fold[~np.isnan(per_fold)]
     if len(scored) < 2:
-        return Estimate(np.nan, np.nan, np.nan)
+        return UNKNOWN
     mean, half = float(scored.mean()), half_width(scored, folds)
     return Estimate(mean, mean - half, mean + half)
 
@@ -43,7 +54,7 @@ def resampled_t(per_fold: np.ndarray, folds: int) -> Estimate:
 def exact_binomial(hits: float, trials: float) -> Estimate:
     """Clopper and Pearson's interval."""
     if trials == 0:
-        return Estimate(np.nan, np.nan, np.nan)
+        return UNKNOWN
     misses = trials - hits
     low = betaincinv(hits, misses + 1, TAIL) if hits > 1e-9 else 0
     high = betaincinv(hits + 1, misses, 1 - TAIL) if misses > 1e-9 else 1
@@ -57,6 +68,31 @@ def bounded(value: float, half: float, most_trials: float = MANY, fewest_trials:
     trials = value * (1 - value) * (Z / half) ** 2 if half > 1e-9 else most_trials
     trials = min(max(trials, fewest_trials), most_trials)
     return replace(exact_binomial(value * trials, trials), value=value)
+
+
+def total(first: Estimate, second: Estimate) -> Estimate:
+    """Of two independent estimates, by Zou and Donner's method: each side's variance is recovered from its bounds."""
+    value = first.value + second.value
+    below = np.hypot(first.value - first.low, second.value - second.low)
+    above = np.hypot(first.high - first.value, second.high - second.value)
+    return Estimate(value, float(value - below), float(value + above))
+
+
+def ratio(top: Estimate, bottom: Estimate) -> Estimate:
+    """Of two independent shares, by the same method. It is infinite if only the bottom one is zero."""
+    if isnan(top.value + bottom.value) or top.value == bottom.value == 0:
+        return UNKNOWN
+    value = top.value / bottom.value if bottom.value else inf
+    lowest_inverse = lowest_ratio(bottom, top)
+    return Estimate(value, lowest_ratio(top, bottom), 1 / lowest_inverse if lowest_inverse else inf)
+
+
+def lowest_ratio(top: Estimate, bottom: Estimate) -> float:
+    """The r at which the lower bound of top − r × bottom is zero: the smaller root of a r² − 2b r + c."""
+    a = bottom.high * (2 * bottom.value - bottom.high)
+    b = top.value * bottom.value
+    c = top.low * (2 * top.value - top.low)
+    return c / (b + sqrt(max(b**2 - a * c, 0))) if c > 0 else 0.0
 
 
 def verdict(difference: Estimate, margin: float) -> Verdict:

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wdbc_cli.study.evaluation.intervals import Estimate
+from wdbc_cli.study.evaluation.intervals import NO_DIFFERENCE, Estimate, ratio
 from wdbc_cli.study.evaluation.scores import Evaluator
 
 
@@ -21,6 +21,10 @@ class Predictions:
     no_call: np.ndarray
     steps: np.ndarray  # The step of the protocol that made the call, from 0
     costs: np.ndarray  # Of all the steps that the patient reached
+
+    def among(self, rows: np.ndarray) -> "Predictions":
+        """To go with `Evaluator.among`."""
+        return Predictions(**{name: table[:, rows] for name, table in vars(self).items()})
 
 
 @dataclass(frozen=True)
@@ -80,8 +84,17 @@ def scores_of(evaluator: Evaluator, predictions: Predictions) -> Scores:
 
 
 def differences(evaluator: Evaluator, first: Predictions, second: Predictions) -> Differences:
+    if np.array_equal(first.logits, second.logits) and np.array_equal(first.calls, second.calls):
+        return Differences(NO_DIFFERENCE, NO_DIFFERENCE)
     ill = evaluator.labels == 1
     return Differences(
         sensitivity=evaluator.difference(first.calls, second.calls, ill),
         specificity=evaluator.difference(~first.calls, ~second.calls, ~ill),
     )
+
+
+def likelihood_ratios(evaluator: Evaluator, predictions: Predictions) -> LikelihoodRatios:
+    ill = evaluator.labels == 1
+    found = evaluator.share(predictions.calls, ill)
+    false_alarms = evaluator.share(predictions.calls, ~ill)
+    return LikelihoodRatios(ratio(found, false_alarms), ratio(found.complement(), false_alarms.complement()))

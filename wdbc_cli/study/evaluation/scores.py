@@ -1,14 +1,21 @@
-"""Scoring predictions, with intervals. A patient counts once, however many rows they have."""
+"""Scoring predictions, with intervals. A patient counts once, however many rows they have.
+
+Every interval starts from the rows' influences: how far each row moves the score, so that the score's error is
+their sum. Patients are independent, and a patient's rows and repeats are not.
+"""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import astuple, dataclass, replace
 from functools import cached_property
+from math import isnan, nan, sqrt
 
 import numpy as np
 
 from wdbc_cli.study.evaluation.folds import Split
-from wdbc_cli.study.evaluation.intervals import MANY, Estimate, Z, bounded, exact_binomial, half_width, resampled_t
+from wdbc_cli.study.evaluation.intervals import MANY, NO_DIFFERENCE, UNKNOWN, Estimate, Z, bounded, exact_binomial
 from wdbc_cli.tables.dataset import patient_weights
+
+REMEMBERED = 4  # Rankings. Each panel's is asked for several times running, and the reference's for every panel
 
 
 def placements(scores: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
@@ -48,8 +55,22 @@ class Calls:
 
 
 @dataclass(frozen=True, eq=False)
+class Statistic:
+    """A score, and each row's influence on it in each repeat."""
+
+    value: float
+    influence: np.ndarray  # (repeats, rows)
+
+    def __sub__(self, other: "Statistic") -> "Statistic":
+        return Statistic(self.value - other.value, self.influence - other.influence)
+
+
+@dataclass(frozen=True, eq=False)
 class Evaluator:
-    """Scores a fixed model's predictions, (1, rows), for patients that it never saw."""
+    """Scores a fixed model's predictions, (1, rows), for patients that it never saw.
+
+    A score that the rows cannot give, as when a class is absent, is NaN.
+    """
 
     labels: np.ndarray
     patients: np.ndarray
@@ -62,43 +83,143 @@ class Evaluator:
     def class_sizes(self) -> np.ndarray:
         return np.bincount(self.labels, self.weights, minlength=2)
 
-    def patients_among(self, among: np.ndarray, table: np.ndarray) -> np.ndarray:
-        """Weights for the cells of `table` that add up to the number of patients among these rows."""
-        return np.broadcast_to(among, table.shape) * self.weights / len(table)
+    @property
+    def patient_count(self) -> int:
+        return round(self.class_sizes.sum())
 
-    def share(self, events: np.ndarray, among: np.ndarray) -> Estimate:
+    @property
+    def prevalence(self) -> float:
+        return float(self.class_sizes[1]) / (self.patient_count or nan)
+
+    def among(self, rows: np.ndarray) -> "Evaluator":
+        """For the rows of this mask alone. It scores tables that are sliced `[:, rows]`."""
+        return Evaluator(self.labels[rows], self.patients[rows])
+
+    def ranked_together(self, repeat: int) -> Sequence[np.ndarray]:
+        """The sets of rows whose scores may be compared with each other."""
+        return [np.arange(len(self.labels))]
+
+    def test_sets(self, table: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
+        """The values, labels and weights of each of those sets."""
+        for repeat, values in enumerate(table):
+            for rows in self.ranked_together(repeat):
+                yield values[rows], self.labels[rows], self.weights[rows]
+
+    def patient_variance(self, influence: np.ndarray) -> float:
+        """What drawing other patients would do to the score of one repeat."""
+        return float(np.mean([np.square(np.bincount(self.patients, row)).sum() for row in influence]))
+
+    def variance(self, influence: np.ndarray) -> float:
+        return self.patient_variance(influence)
+
+    def size(self, among: np.ndarray | bool) -> float:
+        """How many patients these rows are. `among` may differ from repeat to repeat."""
+        return float(np.atleast_2d(among * self.weights).sum(axis=1).mean())
+
+    def average(self, table: np.ndarray, among: np.ndarray | bool) -> Statistic:
+        weights = among * self.weights / (self.size(among) or nan)
+        value = float((table * weights).sum() / len(table)) if self.size(among) else nan
+        return Statistic(value, (table - value) * weights)
+
+    def mean(self, table: np.ndarray, among: np.ndarray | bool = True) -> Estimate:
+        mean = self.average(table, among)
+        if isnan(mean.value):
+            return UNKNOWN
+        half = Z * sqrt(self.variance(mean.influence))
+        return Estimate(mean.value, mean.value - half, mean.value + half)
+
+    def bounded_mean(
+        self, table: np.ndarray, least: float = 0, most: float = 1, *, among: np.ndarray | bool = True
+    ) -> Estimate:
+        """Of values between two bounds."""
+        span = most - least or 1
+        plain = self.mean((table - least) / span, among)
+        if isnan(plain.value):
+            return UNKNOWN
+        share = bounded(min(max(plain.value, 0), 1), plain.high - plain.value)
+        return Estimate(*(least + span * end for end in astuple(share)))
+
+    def share(self, events: np.ndarray, among: np.ndarray | bool = True) -> Estimate:
         """How often an event happens among some rows, with the exact binomial interval."""
-        counted = self.patients_among(among, events)
-        return exact_binomial((counted * events).sum(), counted.sum())
+        return exact_binomial(self.size(events & among), self.size(among))
 
-    def delong(self, scores: np.ndarray) -> float:
-        """The half-width that DeLong's variance, summed over patients, gives one row of scores."""
-        value, sizes = auc(scores, self.labels, self.weights), self.class_sizes[self.labels]
-        influence = (placements(scores, self.labels, self.weights) - value) * self.weights
-        return Z * float(
-            np.linalg.norm(np.bincount(self.patients, influence / np.sqrt(sizes * np.maximum(sizes - 1, 1))))
-        )
+    def difference(self, first: np.ndarray, second: np.ndarray, among: np.ndarray | bool = True) -> Estimate:
+        """Of two methods' shares, paired on the repeats that they have in common.
 
-    def auc_interval(self, value: float, half: float) -> Estimate:
-        """For m cases and n others. An AUC varies no more than a share of min(m, n) trials does. A perfect one has no
-        spread to go by, and counts as 3mn / (m + n) trials, which vary as Mann and Whitney's statistic does under
-        chance; no other gets a higher lower bound."""
-        trials = 3 * self.class_sizes.prod() / self.class_sizes.sum()
-        estimate = bounded(value, half, MANY if half > 1e-9 else trials, self.class_sizes.min())
-        return replace(estimate, low=min(estimate.low, exact_binomial(trials, trials).low))
-
-    def auc(self, scores: np.ndarray) -> Estimate:
-        if not self.class_sizes.all():
-            return Estimate(np.nan, np.nan, np.nan)
-        return self.auc_interval(auc(scores[0], self.labels, self.weights), self.delong(scores[0]))
+        Bonett and Price's interval adds one patient on whom they disagree each way, so it holds when few or none do.
+        """
+        common = min(len(first), len(second))
+        paired = self.average(first[:common].astype(float) - second[:common], among)
+        if isnan(paired.value):
+            return UNKNOWN
+        size = self.size(among)
+        centre = paired.value * size / (size + 2)
+        squares = size**2 * self.variance(paired.influence) + 2 + 2 * paired.value * centre
+        half = Z * sqrt(squares) / (size + 2)
+        return Estimate(paired.value, max(centre - half, -1), min(centre + half, 1))
 
     def calls(self, calls: np.ndarray) -> Calls:
         ill = self.labels == 1
         right = calls == ill
-        cells = (calls & ill, ~calls & ill, calls & ~ill, ~calls & ~ill)
-        counts = Counts(*(float(cell.mean(axis=0) @ self.weights) for cell in cells))
-        among = {"accuracy": np.ones_like(ill), "sensitivity": ill, "specificity": ~ill, "ppv": calls, "npv": ~calls}
-        return Calls(**{name: self.share(right, rows) for name, rows in among.items()}, counts=counts)
+        return Calls(
+            accuracy=self.share(right),
+            sensitivity=self.share(right, ill),
+            specificity=self.share(right, ~ill),
+            ppv=self.share(right, calls),
+            npv=self.share(right, ~calls),
+            counts=Counts(*map(self.size, (calls & ill, ~calls & ill, calls & ~ill, ~calls & ~ill))),
+        )
+
+    @cached_property
+    def rankings(self) -> dict[bytes, Statistic]:
+        """The last few that `ranking` gave, oldest first. Sorting is most of the cost of scoring."""
+        return {}
+
+    def ranking(self, scores: np.ndarray) -> Statistic:
+        """The AUC, with DeLong's influences. Both classes must be present."""
+        key = scores.tobytes()
+        self.rankings[key] = self.rankings.pop(key) if key in self.rankings else self.rank(scores)
+        if len(self.rankings) > REMEMBERED:
+            del self.rankings[next(iter(self.rankings))]
+        return self.rankings[key]
+
+    def rank(self, scores: np.ndarray) -> Statistic:
+        placed = np.empty(scores.shape)
+        weights = np.empty(scores.shape)  # In each repeat, those of each class add up to 1
+        for repeat, row in enumerate(scores):
+            sets = self.ranked_together(repeat)
+            for rows in sets:
+                labels, own = self.labels[rows], self.weights[rows]
+                placed[repeat, rows] = placements(row[rows], labels, own)
+                weights[repeat, rows] = own / np.bincount(labels, own)[labels] / len(sets)
+        value = float(np.average(placed, weights=weights * self.labels))
+        unbiased = np.sqrt(self.class_sizes / np.maximum(self.class_sizes - 1, 1))[self.labels]
+        return Statistic(min(value, 1.0), (placed - value) * weights * unbiased)
+
+    def auc(self, scores: np.ndarray) -> Estimate:
+        """For m cases and n others. An AUC varies no more than a share of min(m, n) trials does. A perfect one has no
+        spread to go by, and counts as 3mn / (m + n) trials, which vary as Mann and Whitney's statistic does under
+        chance; no other gets a higher lower bound."""
+        if not self.class_sizes.all():
+            return UNKNOWN
+        ranking = self.ranking(scores)
+        half = Z * sqrt(self.variance(ranking.influence))
+        trials = 3 * self.class_sizes.prod() / self.class_sizes.sum()
+        estimate = bounded(ranking.value, half, MANY if half > 1e-9 else trials, self.class_sizes.min())
+        return replace(estimate, low=min(estimate.low, exact_binomial(trials, trials).low))
+
+    def auc_difference(self, first: np.ndarray, second: np.ndarray) -> Estimate:
+        """Paired on the repeats that the two have in common."""
+        if not self.class_sizes.all():
+            return UNKNOWN
+        common = min(len(first), len(second))
+        if np.array_equal(first[:common], second[:common]):
+            return NO_DIFFERENCE
+        paired = self.ranking(first[:common]) - self.ranking(second[:common])
+        # With few cases, the table may simply hold none that the two methods rank differently. So allow at least for
+        # one more patient, whom one ranks first and the other last.
+        half = max(Z * sqrt(self.variance(paired.influence)), 1 / float(self.class_sizes.min()))
+        return Estimate(paired.value, max(paired.value - half, -1), min(paired.value + half, 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -109,7 +230,10 @@ class FoldEvaluator(Evaluator):
 
     @property
     def fold_count(self) -> int:
-        return int(self.folds.max()) + 1
+        return int(self.folds.max(initial=0)) + 1
+
+    def among(self, rows: np.ndarray) -> "FoldEvaluator":
+        return FoldEvaluator(self.labels[rows], self.patients[rows], self.folds[:, rows])
 
     def gather(self, splits: Sequence[Split], tests: Sequence[np.ndarray | float]) -> np.ndarray:
         """Lay each outer split's values for its test rows out as (repeats, rows). A final split adds nothing."""
@@ -118,65 +242,16 @@ class FoldEvaluator(Evaluator):
             table[index // self.fold_count, splits[index].test] = tests[index]
         return table
 
-    def test_sets(self, table: np.ndarray) -> Iterator[tuple[np.ndarray, np.ndarray, np.ndarray]]:
-        """The values, labels and weights of each fold's test rows."""
-        for values, folds in zip(table, self.folds, strict=False):
-            for fold in range(self.fold_count):
-                rows = folds == fold
-                yield values[rows], self.labels[rows], self.weights[rows]
+    @cached_property
+    def fold_rows(self) -> list[list[np.ndarray]]:
+        return [[np.flatnonzero(folds == fold) for fold in range(self.fold_count)] for folds in self.folds]
 
-    def fold_sums(self, table: np.ndarray) -> np.ndarray:
-        return np.array([values @ weights for values, _, weights in self.test_sets(table)])
+    @cached_property
+    def is_balanced(self) -> bool:
+        """Whether each fold has at least half its share of each class. Those of a small subgroup may not."""
+        sizes = [np.bincount(self.labels[rows], self.weights[rows], 2) for folds in self.fold_rows for rows in folds]
+        return bool((np.array(sizes) >= self.class_sizes / self.fold_count / 2).all())
 
-    def fold_means(self, table: np.ndarray, among: np.ndarray | bool = True) -> np.ndarray:
-        """Each fold's mean among some rows, with its deviation weighted by how many it has. They average to the mean
-        over patients, and are defined even for a fold that has no such rows."""
-        sums, sizes = self.fold_sums(table * among), self.fold_sums(np.broadcast_to(among, table.shape))
-        mean = sums.sum() / sizes.sum()
-        return mean + (sums - mean * sizes) / sizes.mean()
-
-    def fold_aucs(self, scores: np.ndarray) -> np.ndarray:
-        """Within each fold, because the scores of different folds come from different models."""
-        return np.array([auc(*test) if np.ptp(test[1]) else np.nan for test in self.test_sets(scores)])
-
-    def share(self, events: np.ndarray, among: np.ndarray) -> Estimate:
-        """From the corrected resampled t, and never narrower than the exact binomial interval."""
-        exact = super().share(events, among)
-        if np.isnan(exact.value):
-            return exact
-        half = half_width(self.fold_means(events, among), self.fold_count)
-        return bounded(exact.value, half, self.patients_among(among, events).sum())
-
-    def auc(self, scores: np.ndarray) -> Estimate:
-        """From the corrected resampled t or, where a few folds happen to agree better than they should, DeLong."""
-        plain = resampled_t(self.fold_aucs(scores), self.fold_count)
-        if np.isnan(plain.value) or plain.value == 1:
-            return self.auc_interval(plain.value, 0)
-        return self.auc_interval(
-            plain.value, max(plain.high - plain.value, float(np.mean([self.delong(row) for row in scores])))
-        )
-
-    def mean(self, table: np.ndarray, among: np.ndarray | bool = True) -> Estimate:
-        return resampled_t(self.fold_means(table, among), self.fold_count)
-
-    def bounded_mean(self, table: np.ndarray, least: float = 0, most: float = 1) -> Estimate:
-        """Of values between two bounds."""
-        span = most - least or 1
-        plain = self.mean((table - least) / span)
-        return Estimate(*(least + span * end for end in astuple(bounded(plain.value, plain.high - plain.value))))
-
-    def difference(self, first: np.ndarray, second: np.ndarray, among: np.ndarray | bool = True) -> Estimate:
-        """Of two methods' shares, paired on the folds that they have in common."""
-        common = min(len(first), len(second))
-        paired = self.mean(first[:common].astype(float) - second[:common], among)
-        return Estimate(paired.value, max(paired.low, -1), min(paired.high, 1))
-
-    def auc_difference(self, first: np.ndarray, second: np.ndarray) -> Estimate:
-        common = min(len(first), len(second))
-        if np.array_equal(first[:common], second[:common]):
-            return Estimate(0.0, 0.0, 0.0)
-        paired = resampled_t(self.fold_aucs(first[:common]) - self.fold_aucs(second[:common]), self.fold_count)
-        # With few cases, the folds may simply never have met one that the two methods rank differently. So allow at
-        # least for one more patient, whom one ranks first and the other last.
-        half = max(paired.high - paired.value, 1 / self.class_sizes.min())
-        return Estimate(paired.value, max(paired.value - half, -1), min(paired.value + half, 1))
+    def ranked_together(self, repeat: int) -> Sequence[np.ndarray]:
+        """Each fold, because the scores of different folds come from different models; failing that, all rows."""
+        return self.fold_rows[repeat] if self.is_balanced else super().ranked_together(repeat)

@@ -1,0 +1,92 @@
+"""What a method would do where the disease is rarer, or more common, than in the table.
+
+Only the mix of patients changes: each class is taken to look as it does in the table.
+"""
+
+from dataclasses import astuple, dataclass
+from math import nan
+
+import numpy as np
+from scipy.special import expit, logit
+
+from wdbc_cli.study.evaluation.intervals import Estimate, total
+from wdbc_cli.study.evaluation.predictions import Predictions, likelihood_ratios
+from wdbc_cli.study.evaluation.scores import Evaluator
+
+
+def prevalence_shift(learned_at: float, prevalence: float) -> float:
+    """What Bayes' rule adds to log odds that hold at one prevalence, for them to hold at another."""
+    return float(logit(prevalence) - logit(learned_at))
+
+
+def shift_to(evaluator: Evaluator, prevalence: float | None) -> float:
+    """From the table's own prevalence, which None stands for."""
+    return 0.0 if prevalence is None else prevalence_shift(evaluator.prevalence, prevalence)
+
+
+def weights_at(evaluator: Evaluator, prevalence: float | None) -> np.ndarray:
+    """For each row: as many patients in all, but with this share of cases."""
+    if prevalence is None:
+        return evaluator.weights
+    wanted = np.array([1 - prevalence, prevalence])[evaluator.labels] * evaluator.patient_count
+    return evaluator.weights * wanted / evaluator.class_sizes[evaluator.labels]
+
+
+def predictive_values(sensitivity: float, specificity: float, prevalence: float) -> tuple[float, float]:
+    """PPV and NPV by Bayes' rule; NaN for a call that is never made."""
+    found = prevalence * sensitivity
+    missed = prevalence * (1 - sensitivity)
+    cleared = (1 - prevalence) * specificity
+    alarms = (1 - prevalence) * (1 - specificity)
+    return found / ((found + alarms) or nan), cleared / ((cleared + missed) or nan)
+
+
+@dataclass(frozen=True)
+class AtPrevalence:
+    prevalence: float
+    mean_cost: Estimate
+    referred: Estimate  # The share that goes past the first step
+    ppv: Estimate
+    npv: Estimate
+    missed_per_1000: Estimate  # Of all patients, with the disease or without
+    false_alarms_per_1000: Estimate
+
+
+def at_prevalence(evaluator: Evaluator, predictions: Predictions, prevalence: float | None = None) -> AtPrevalence:
+    """With no prevalence, at the table's own."""
+    ill = evaluator.labels == 1
+    made = evaluator.calls(predictions.calls)
+    referrals = predictions.steps > 0
+    costs = predictions.costs
+    least, most = float(costs.min()), float(costs.max())
+    if prevalence is None:
+        prevalence = evaluator.prevalence
+        mean_cost = evaluator.bounded_mean(costs, least, most)
+        referred = evaluator.share(referrals)
+        ppv, npv = made.ppv, made.npv
+    else:
+        cost_of_cases = evaluator.bounded_mean(costs, least, most, among=ill)
+        cost_of_others = evaluator.bounded_mean(costs, least, most, among=~ill)
+        mean_cost = mixed(cost_of_cases, cost_of_others, prevalence)
+        referred = mixed(evaluator.share(referrals, ill), evaluator.share(referrals, ~ill), prevalence)
+        ratios = likelihood_ratios(evaluator, predictions)
+        ppv = risk_after(ratios.positive, prevalence)
+        npv = risk_after(ratios.negative, prevalence).complement()
+    return AtPrevalence(
+        prevalence=prevalence,
+        mean_cost=mean_cost,
+        referred=referred,
+        ppv=ppv,
+        npv=npv,
+        missed_per_1000=made.sensitivity.complement().times(1000 * prevalence),
+        false_alarms_per_1000=made.specificity.complement().times(1000 * (1 - prevalence)),
+    )
+
+
+def mixed(of_cases: Estimate, of_others: Estimate, prevalence: float) -> Estimate:
+    return total(of_cases.times(prevalence), of_others.times(1 - prevalence))
+
+
+def risk_after(likelihood_ratio: Estimate, prevalence: float) -> Estimate:
+    with np.errstate(divide="ignore"):  # A ratio of zero is a risk of zero
+        return Estimate(*expit(logit(prevalence) + np.log(astuple(likelihood_ratio))).tolist())
