@@ -22,21 +22,38 @@ def with_intercept(x: np.ndarray) -> np.ndarray:
     return np.vstack([x.T, np.ones(len(x), x.dtype)])
 
 
+def ridge_for(X: np.ndarray, penalty: float | np.ndarray) -> np.ndarray:
+    ridge = np.zeros(X.shape[1], X.dtype)
+    ridge[:-1] = penalty
+    return ridge
+
+
+def hessian(X: np.ndarray, variances: np.ndarray, ridge: np.ndarray) -> np.ndarray:
+    # A little more on the diagonal keeps every Hessian invertible.
+    return (X * variances[:, None]) @ X.mT + np.diag(ridge + np.sqrt(np.finfo(X.dtype).eps))
+
+
+def information(X: np.ndarray, weights: np.ndarray, penalty: float | np.ndarray, beta: np.ndarray) -> np.ndarray:
+    """The objective's Hessian at β. Its inverse is the posterior covariance of β."""
+    p = sigmoid((beta[:, None] @ X)[:, 0])
+    return hessian(X, weights * p * (1 - p), ridge_for(X, penalty))
+
+
 def fit_logistic(
     X: np.ndarray,
     y: np.ndarray,
     weights: np.ndarray,
-    penalty: float,
+    penalty: float | np.ndarray,
     start: np.ndarray | None = None,
     tol: float = 1e-6,
 ) -> np.ndarray:
     """The coefficients β, (problems, features + 1).
 
     X is (problems, features + 1, rows) and `weights` is (problems, rows); either may have 1 for its first axis.
-    The last step taken is the first that promises every problem a gain below `tol`.
+    `penalty` is one number, or one for each feature. The last step taken is the first that promises every problem a
+    gain below `tol`.
     """
-    ridge = np.append(np.full(X.shape[1] - 1, penalty), 0).astype(X.dtype)
-    curvature = np.diag(ridge + np.sqrt(np.finfo(X.dtype).eps))  # A little more keeps every Hessian invertible
+    ridge = ridge_for(X, penalty)
     beta = np.zeros((max(len(X), len(weights)), X.shape[1]), X.dtype) if start is None else start
 
     def objective(beta: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
@@ -47,8 +64,7 @@ def fit_logistic(
     for _ in range(MOST_STEPS):
         p = sigmoid(eta)
         gradient = (X @ (weights * (p - y))[:, :, None])[:, :, 0] + ridge * beta
-        hessian = (X * (weights * p * (1 - p))[:, None]) @ X.mT + curvature
-        step = np.linalg.solve(hessian, gradient[:, :, None])[:, :, 0]
+        step = np.linalg.solve(hessian(X, weights * p * (1 - p), ridge), gradient[:, :, None])[:, :, 0]
         if np.vecdot(gradient, step).max() / 2 < tol:
             return beta - step
         for _ in range(MOST_STEPS):  # Halve the steps that overshoot
@@ -61,15 +77,17 @@ def fit_logistic(
     return beta
 
 
-def tuned_logistic(x: np.ndarray, labels: np.ndarray, in_training: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def tuned_logistic(
+    x: np.ndarray, labels: np.ndarray, weights: np.ndarray, in_training: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     """The coefficients under the penalty with the best inner log loss, and each row's out-of-fold logit under it."""
     X, inner, rows = with_intercept(x)[None], in_training.argmin(axis=0), np.arange(len(x))
     beta, path = None, []
     for penalty in PENALTIES:
-        beta = fit_logistic(X, labels, in_training, penalty, beta, tol=1e-2)
+        beta = fit_logistic(X, labels, in_training * weights, penalty, beta, tol=1e-2)
         logits = (beta @ X[0])[inner, rows]
-        path.append((log_loss(logits, labels).mean(), penalty, beta, logits))
+        path.append((log_loss(logits, labels) @ weights, penalty, beta, logits))
         if len(path) > 2 and path[-1][0] > path[-2][0] > path[-3][0]:
             break
     _, penalty, beta, logits = min(path, key=lambda point: point[0])
-    return fit_logistic(X, labels, np.ones((1, len(x))), penalty, beta.mean(axis=0, keepdims=True))[0], logits
+    return fit_logistic(X, labels, weights[None], penalty, beta.mean(axis=0, keepdims=True))[0], logits
