@@ -78,16 +78,16 @@ def fit_logistic(
 
 
 def tuned_logistic(
-    x: np.ndarray, labels: np.ndarray, weights: np.ndarray, in_training: np.ndarray
-) -> tuple[np.ndarray, np.ndarray]:
-    """The coefficients under the penalty with the best inner log loss, and each row's out-of-fold logit under it."""
-    X, inner, rows = with_intercept(x)[None], in_training.argmin(axis=0), np.arange(len(x))
-    beta, path = None, []
+    X: np.ndarray, labels: np.ndarray, weights: np.ndarray, in_training: np.ndarray
+) -> tuple[float, np.ndarray]:
+    """The penalty with the best inner log loss, and each row's out-of-fold logit under it."""
+    inner, rows = in_training.argmin(axis=0), np.arange(len(labels))
+    beta, losses, logits = None, [], []
     for penalty in PENALTIES:
         beta = fit_logistic(X, labels, in_training * weights, penalty, beta, tol=1e-2)
-        logits = (beta @ X[0])[inner, rows]
-        path.append((log_loss(logits, labels) @ weights, penalty, beta, logits))
-        if len(path) > 2 and path[-1][0] > path[-2][0] > path[-3][0]:
+        logits.append((beta[:, None] @ X)[inner, 0, rows])
+        losses.append(log_loss(logits[-1], labels) @ weights)
+        if len(losses) > 2 and losses[-1] > losses[-2] > losses[-3]:
             break
-    _, penalty, beta, logits = min(path, key=lambda point: point[0])
-    return fit_logistic(X, labels, weights[None], penalty, beta.mean(axis=0, keepdims=True))[0], logits
+    best = np.argmin(losses)
+    return float(PENALTIES[best]), logits[best]

@@ -12,8 +12,8 @@ from wdbc_cli.study.evaluation.scores import Evaluator
 class Predictions:
     """Each array is (repeats, rows). An outside cohort has one repeat.
 
-    Nobody leaves the denominator: a patient with no call is scored as not found, with the log odds of a patient of
-    whom nothing is known, and is counted in `no_call` too.
+    Nobody leaves the denominator: a patient with no call is scored as called wrongly, with the log odds of a
+    patient of whom nothing is known, and is counted in `no_call` too.
     """
 
     logits: np.ndarray

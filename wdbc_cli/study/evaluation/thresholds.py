@@ -1,12 +1,13 @@
 """Operating thresholds: order statistics of the cases' out-of-fold scores."""
 
 from dataclasses import dataclass
-from math import ceil, floor, log
+from math import ceil, floor, inf, log
 
 import numpy as np
 from scipy.special import bdtr
 
 from wdbc_cli.errors import InputError
+from wdbc_cli.params import EvaluationParams
 
 SLACK = 1e-4  # Cut-offs sit this far below the score that sets them, so that rounding cannot drop its ties
 RISK = 0.05  # The chance that a conservative threshold falls short of its sensitivity
@@ -16,6 +17,15 @@ RISK = 0.05  # The chance that a conservative threshold falls short of its sensi
 class Aim:
     sensitivity: float
     conservative: bool = False
+
+    @classmethod
+    def of(cls, params: EvaluationParams) -> "Aim":
+        return cls(params.sensitivity, params.threshold == "conservative")
+
+    @property
+    def fewest_cases(self) -> int:
+        """That a threshold can be learned from."""
+        return ceil(log(RISK) / log(self.sensitivity)) if self.conservative else 1
 
     def allowed_misses(self, cases: int) -> int:
         """How many of this many cases may lie below the threshold.
@@ -30,19 +40,37 @@ class Aim:
         if allowed < 0:
             raise InputError(
                 f"A conservative threshold for {self.sensitivity:.0%} sensitivity needs at least "
-                f"{ceil(log(RISK) / log(self.sensitivity))} positive patients to learn from, and a training fold has "
+                f"{self.fewest_cases} positive patients to learn from, and a training fold has "
                 f"{cases}. Lower evaluation.sensitivity, or set evaluation.threshold to aimed."
             )
         return allowed
 
     def threshold(self, scores: np.ndarray, labels: np.ndarray, patients: np.ndarray) -> float:
-        """A row is called positive when its score is at least this."""
-        order = np.argsort(scores[labels == 1], kind="stable")
-        ranked = scores[labels == 1][order]
+        """A row is called positive when its score is at least this. Rows with no score, NaN, have no say."""
+        cases = (labels == 1) & ~np.isnan(scores)
+        if not cases.any():
+            return -inf
+        order = np.argsort(scores[cases], kind="stable")
+        ranked = scores[cases][order]
         _, lowest, patient, rows = np.unique(
-            patients[labels == 1][order], return_index=True, return_inverse=True, return_counts=True
+            patients[cases][order], return_index=True, return_inverse=True, return_counts=True
         )
+        self.allowed_misses(len(np.unique(patients[labels == 1])))  # Refuses a table that is too small
+        if len(rows) < self.fewest_cases:  # Too few had this panel for it to rule anyone out
+            return -inf
         allowed = self.allowed_misses(len(rows))
         if self.conservative:  # The guarantee needs independent scores: each patient's lowest
             return float(ranked[np.sort(lowest)[allowed]]) - SLACK
         return float(ranked[np.searchsorted(np.cumsum(1 / rows[patient]), allowed + 1e-9)]) - SLACK
+
+
+def rule_in_threshold(aim: Aim, scores: np.ndarray, labels: np.ndarray, patients: np.ndarray) -> float:
+    """The mirror image: what `aim` calls sensitivity is the share of those without the disease who stay below it."""
+    others = len(np.unique(patients[labels == 0]))
+    if others < aim.fewest_cases:
+        raise InputError(
+            f"A conservative threshold for {aim.sensitivity:.0%} specificity needs at least {aim.fewest_cases} "
+            f"negative patients to learn from, and a training fold has {others}. Lower evaluation.specificity, "
+            "or set evaluation.threshold to aimed."
+        )
+    return -aim.threshold(-scores, 1 - labels, patients)

@@ -4,12 +4,12 @@ The coefficients have normal priors. Their variances, one for straight terms and
 training labels most likely (MacKay's updates of the Laplace evidence), so a table with no bends gets straight lines.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import logsumexp
 
-from wdbc_cli.study.learners.inputs import KNOTS, Inputs
+from wdbc_cli.study.learners.inputs import KNOTS, Inputs, strongest
 from wdbc_cli.study.logistic import fit_logistic, information
 
 MOST_FEATURES = 96  # The rest of a wide table is screened out, anew in each inner fold
@@ -19,7 +19,6 @@ EVIDENCE_ROUNDS = 4
 # Before the labels are seen: the variance of a straight term and of a bend, each held with the weight of one term.
 PRIOR_VARIANCES = np.array([0.25, 0.05])
 USEFUL_SHARES = np.geomspace(1e-4, 1, 13)[:-1]  # Of the features, for the sparse model to average over
-USEFUL_Z = 4.0  # The typical z-score of a useful feature
 
 
 @dataclass(frozen=True, eq=False)
@@ -39,50 +38,57 @@ class Additive:
         return self.intercept + np.nansum(effects, axis=1)
 
 
-def log_bayes_factors(z_scores: np.ndarray) -> np.ndarray:
-    """For a feature being useful, straight or (less often) by its bend, against its being noise."""
-    each = (np.square(z_scores) * USEFUL_Z**2 / (1 + USEFUL_Z**2) - np.log1p(USEFUL_Z**2)) / 2
-    return np.logaddexp(each[..., 0] + np.log(0.9), each[..., 1] + np.log(0.1))
+def weighted_sum(models: Sequence[Additive], weights: np.ndarray, intercept: float) -> Additive:
+    features = np.unique(np.concatenate([model.features for model in models]))
+    coefficients = np.zeros((len(features), 2 + len(KNOTS)))
+    for model, weight in zip(models, weights, strict=True):
+        coefficients[np.searchsorted(features, model.features)] += weight * model.coefficients
+        intercept += weight * model.intercept
+    return Additive(float(intercept), features, coefficients, KNOTS)
 
 
-def chances_of_use(log_factors: np.ndarray) -> np.ndarray:
+def chances_of_use(evidence: np.ndarray) -> np.ndarray:
     """Each feature's posterior chance of being useful, where the table itself tells what share of them is."""
-    shares = USEFUL_SHARES[:, None, None]
-    factors = np.exp(np.minimum(log_factors, 50), dtype=float)
-    either = shares * factors + 1 - shares
-    evidence = np.log(either).sum(axis=2, keepdims=True)
-    return (np.exp(evidence - logsumexp(evidence, axis=0)) * shares * factors / either).sum(axis=0)
+    shares = USEFUL_SHARES[:, None]
+    useful = shares * np.exp(np.minimum(evidence, 50), dtype=float)
+    either = useful + 1 - shares
+    support = np.log(either).sum(axis=1)
+    return np.average(useful / either, axis=0, weights=np.exp(support - support.max()))
 
 
-def fit_additive(inputs: Inputs, features: np.ndarray, sparse: bool = False) -> tuple[Additive, np.ndarray]:
+def relevance(inputs: Inputs, allowed: np.ndarray) -> np.ndarray:
+    """(folds, features): each feature's chance of being useful, as a share of the highest."""
+    shares = np.zeros(allowed.shape)
+    for fold, own in enumerate(allowed):
+        chances = chances_of_use(inputs.evidence[fold, own])
+        shares[fold, own] = chances / chances.max()
+    return shares
+
+
+def fit_additive(inputs: Inputs, allowed: np.ndarray, sparse: bool = False) -> tuple[Additive, np.ndarray]:
     """The model of all the training rows, and each row's log odds from the inner fold that did not see it.
 
     A sparse model scales each feature's prior variance by its chance of being useful.
     """
-    evidence = log_bayes_factors(inputs.z_scores[:, features])
-    chosen, kinds = choose_terms(inputs.graded[features], evidence, SPARSE_FEATURES if sparse else MOST_FEATURES)
-    relevance = chances_of_use(evidence) if sparse else np.ones_like(evidence)
-    sizes = np.sqrt(np.take_along_axis(relevance / relevance.max(axis=1, keepdims=True), chosen, axis=1))
-    X = np.ones((len(chosen), len(kinds) + 1, len(inputs.labels)), np.float32)
-    np.multiply(inputs.terms[features[chosen], kinds], sizes[:, :, None], out=X[:, :-1], casting="same_kind")
-
-    penalties, beta = most_likely_penalties(X[-1:], inputs.labels, inputs.weights[-1:], is_bend=kinds > 0)
-    same_terms = np.append(chosen == chosen[-1], np.ones((len(chosen), 1), bool), axis=1)
-    betas = fit_logistic(X, inputs.labels, inputs.weights, penalties, beta * same_terms, tol=0.05)
-    inner = inputs.held_out((betas[:, None] @ X)[:, 0])
-    return formula(inputs, features[chosen[-1]], kinds, betas[-1, :-1] * sizes[-1], float(betas[-1, -1])), inner
-
-
-def choose_terms(graded: np.ndarray, evidence: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
-    """Each term's feature in each fold, (folds, terms), and which of the feature's terms it is, (terms,)."""
-    straight = strongest(evidence, most)
-    bent = strongest(np.where(graded, evidence, -np.inf), min(MOST_BENT, graded.sum()))
+    straight, straight_allowed = strongest(inputs.evidence, allowed, SPARSE_FEATURES if sparse else MOST_FEATURES)
+    bent, bent_allowed = strongest(inputs.evidence, allowed & inputs.graded, MOST_BENT)
+    # Each of these has a column for each term: its feature in each fold, which of the feature's terms, and its scale.
+    features = np.hstack([straight, *[bent] * len(KNOTS)])
     kinds = np.repeat(np.arange(1 + len(KNOTS)), [straight.shape[1], *[bent.shape[1]] * len(KNOTS)])
-    return np.hstack([straight, *[bent] * len(KNOTS)]), kinds
+    sizes = np.hstack([straight_allowed, *[bent_allowed] * len(KNOTS)]).astype(np.float32)
+    if sparse:
+        sizes *= np.sqrt(np.take_along_axis(relevance(inputs, allowed), features, axis=1))
+    X = np.ones((len(features), len(kinds) + 1, len(inputs.labels)), np.float32)
+    np.multiply(inputs.terms[features, kinds], sizes[:, :, None], out=X[:, :-1])
 
-
-def strongest(evidence: np.ndarray, most: int) -> np.ndarray:
-    return np.sort(np.argsort(-evidence, axis=1, kind="stable")[:, :most], axis=1)
+    whole = inputs.WHOLE
+    penalties, beta = most_likely_penalties(X[[whole]], inputs.labels, inputs.weights[[whole]], is_bend=kinds > 0)
+    same_terms = np.append(features == features[whole], np.ones((len(features), 1), bool), axis=1)
+    betas = fit_logistic(X, inputs.labels, inputs.weights, penalties, beta * same_terms, tol=0.05)
+    *slopes, intercept = betas[whole]
+    used = sizes[whole] > 0
+    model = formula(inputs, features[whole, used], kinds[used], (slopes * sizes[whole])[used], float(intercept))
+    return model, inputs.held_out((betas[:, None] @ X)[:, 0])
 
 
 def most_likely_penalties(

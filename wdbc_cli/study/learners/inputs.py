@@ -2,14 +2,18 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
 from wdbc_cli.study.evaluation.folds import Split
+from wdbc_cli.study.learners.learner import Job
 from wdbc_cli.study.learners.scaling import Scaling, learn_scaling
 from wdbc_cli.tables.dataset import Dataset
 
 KNOTS = np.array([0.0, -1.0, 1.0])  # Where a feature's effect may bend, in standard deviations
+USEFUL_Z = 4.0  # The typical z-score of a useful feature
+BENT_SHARE = 0.1  # Of useful features, those that show it only in a bend
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,14 +32,20 @@ class Inputs:
     labels: np.ndarray
     weights: np.ndarray  # (inner folds + 1, training rows): what each inner fold learns from, then all the rows
     inner: np.ndarray  # Each training row's inner fold
-    z_scores: np.ndarray  # (inner folds + 1, features, 2): of the label's link with the straight term and first bend
+    evidence: np.ndarray  # (inner folds + 1, features): the log Bayes factor for each being useful, taken alone
+
+    WHOLE: ClassVar[int] = -1  # Along an axis of folds, the fit to all the training rows
 
     @property
     def all_weights(self) -> np.ndarray:
-        return self.weights[-1]
+        return self.weights[self.WHOLE]
 
-    def features_of(self, columns: Sequence[int]) -> np.ndarray:
-        return np.flatnonzero(np.isin(self.scaling.sources, columns))
+    def features_of(self, job: Job) -> np.ndarray:
+        """(inner folds + 1, features): which of them each fit may use."""
+        sources = self.scaling.sources
+        by_fold = job.columns_by_fold()
+        masks = {columns: np.isin(sources, columns) for columns in set(by_fold)}
+        return np.array([masks[columns] for columns in by_fold])
 
     def held_out(self, by_fold: np.ndarray) -> np.ndarray:
         """From each inner fold's scores of all the training rows, those of the fold that did not see the row."""
@@ -50,10 +60,13 @@ def inputs_for(data: Dataset, split: Split, columns: Sequence[int]) -> Inputs:
     terms, lines = terms_of(np.nan_to_num(z), ~gaps, graded, weights.astype(np.float32))
     by_fold = (np.vstack([split.in_training(), np.ones(len(weights))]) * weights).astype(np.float32)
     labels = data.labels[split.train].astype(np.float32)
-    return Inputs(scaling, terms, lines, graded, gaps, labels, by_fold, split.inner, z_scores(terms, labels, by_fold))
+    evidence = log_bayes_factors(z_scores(terms, labels, by_fold))
+    return Inputs(scaling, terms, lines, graded, gaps, labels, by_fold, split.inner, evidence)
 
 
-def terms_of(z: np.ndarray, known: np.ndarray, graded: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+def terms_of(
+    z: np.ndarray, known: np.ndarray, graded: np.ndarray, weights: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
     terms = np.zeros((len(z), 1 + len(KNOTS), z.shape[1]), np.float32)
     lines = np.zeros((len(z), len(KNOTS), 2))
     terms[:, 0] = z
@@ -68,7 +81,7 @@ def terms_of(z: np.ndarray, known: np.ndarray, graded: np.ndarray, weights: np.n
 
 
 def z_scores(terms: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
-    """Score tests of each term alone, in each row of `weights`."""
+    """(folds, features, 2): score tests of the straight term and of the first bend, each taken alone."""
     patients = weights.sum(axis=1)
     prevalence = weights @ labels / patients
     leading = terms[:, :2].reshape(-1, len(labels))
@@ -76,3 +89,18 @@ def z_scores(terms: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> np.n
     spread = np.square(leading) @ weights.T - np.square(leading @ weights.T) / patients
     variances = np.maximum(spread, 0) * prevalence * (1 - prevalence)
     return (scores / np.sqrt(variances + 1e-3)).T.reshape(len(weights), len(terms), 2)
+
+
+def log_bayes_factors(z: np.ndarray) -> np.ndarray:
+    each = (np.square(z) * USEFUL_Z**2 / (1 + USEFUL_Z**2) - np.log1p(USEFUL_Z**2)) / 2
+    return np.logaddexp(each[..., 0] + np.log(1 - BENT_SHARE), each[..., 1] + np.log(BENT_SHARE))
+
+
+def strongest(evidence: np.ndarray, allowed: np.ndarray, most: int) -> tuple[np.ndarray, np.ndarray]:
+    """In each fold, the allowed features with the most evidence, in order. A fold that allows fewer than another is
+    padded, so the second array says which of them are allowed."""
+    count = min(most, allowed.sum(axis=1).max())
+    candidates = np.flatnonzero(allowed.any(axis=0))
+    ranks = np.argsort(np.where(allowed, -evidence, np.inf)[:, candidates], axis=1, kind="stable")
+    chosen = candidates[np.sort(ranks[:, :count], axis=1)]
+    return chosen, np.take_along_axis(allowed, chosen, axis=1)

@@ -33,6 +33,14 @@ class Job:
 
     split: Split
     columns: tuple[int, ...]
+    searched: bool = False  # The columns are one of many sets from a search, and may be fitted the quick way
+    # What the same search chose without each inner fold, if it was repeated. The inner scores then come from those
+    # columns, and so are not flattered by the choice.
+    inner_columns: tuple[tuple[int, ...], ...] = ()
+
+    def columns_by_fold(self) -> list[tuple[int, ...]]:
+        """For each inner fold, and then for all the training rows."""
+        return [*(self.inner_columns or [self.columns] * len(self.split.in_training())), self.columns]
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from wdbc_cli.study.learners.additive import log_bayes_factors, strongest
-from wdbc_cli.study.learners.inputs import Inputs
+from wdbc_cli.study.learners.inputs import Inputs, strongest
 
 TREES_IN_A_FOLD = 12
 LEAF_PATIENTS = 3
 MOST_FEATURES = 64
+MOST_ROWS = 5000  # Each tree of a taller table grows on its own sample
 MOST_GAPS = 0.2  # A feature with a larger share of gaps is left to the additive model
 BLOCK_CELLS = 60_000  # Rows × trees that are walked at once, to stay in the cache
 
@@ -53,44 +53,49 @@ class Forest:
         return self.risks[leaves].reshape(roots.shape)
 
 
-def usable_features(inputs: Inputs, features: np.ndarray) -> np.ndarray:
+def usable(inputs: Inputs, allowed: np.ndarray) -> np.ndarray:
     weights = inputs.all_weights
-    return features[inputs.gaps[features] @ weights <= MOST_GAPS * weights.sum()]
+    return allowed & (inputs.gaps @ weights <= MOST_GAPS * weights.sum())
 
 
-def fit_forest(inputs: Inputs, features: np.ndarray, seed: tuple[int, ...]) -> tuple[Forest, np.ndarray]:
+def fit_forest(inputs: Inputs, allowed: np.ndarray, seed: tuple[int, ...]) -> tuple[Forest, np.ndarray]:
     """Trees for each inner fold, which all together make the forest; and each row's risk from its own fold's trees.
 
     Folds hold whole patients, so these risks do not leak as out-of-bag ones would.
     """
+    forest = grow(inputs, allowed, seed)
+    own_roots = forest.roots.reshape(-1, TREES_IN_A_FOLD)[inputs.inner]
+    inner = forest.walk(inputs.terms[:, 0].T, own_roots).mean(axis=1)
+    if (allowed != allowed[inputs.WHOLE]).any():  # Those trees read other panels
+        forest = grow(inputs, np.broadcast_to(allowed[inputs.WHOLE], allowed.shape), seed)
+    return forest, inner
+
+
+def grow(inputs: Inputs, allowed: np.ndarray, seed: tuple[int, ...]) -> Forest:
     # Imported here, so that a command which only predicts never pays for scikit-learn.
     from sklearn import config_context
     from sklearn.tree import ExtraTreeRegressor
 
     rng = np.random.RandomState(np.random.PCG64(seed))
-    kept = strongest(log_bayes_factors(inputs.z_scores[:-1, features]), MOST_FEATURES)
+    chosen, is_allowed = strongest(inputs.evidence, allowed, MOST_FEATURES)
     trees, sources = [], []
     with config_context(skip_parameter_validation=True):
-        for weights, own in zip(inputs.weights[:-1], features[kept], strict=True):
+        for fold, weights in enumerate(inputs.weights[: inputs.WHOLE]):
+            features = chosen[fold, is_allowed[fold]]
             rows = np.flatnonzero(weights)
-            x = without_gaps(inputs.terms[own, 0][:, rows], inputs.gaps[own][:, rows], rng).T
-            labels, row_weights = inputs.labels[rows].astype(float), weights[rows].astype(float)
+            x = without_gaps(inputs.terms[features, 0][:, rows], inputs.gaps[features][:, rows], rng).T
+            labels, own_weights = inputs.labels[rows].astype(float), weights[rows].astype(float)
+            patients = own_weights.mean() * min(len(rows), MOST_ROWS)
             grower = ExtraTreeRegressor(
-                max_features=tried(len(own)),
-                min_samples_split=2,
-                min_weight_fraction_leaf=min(0.5, (LEAF_PATIENTS - 0.01) / row_weights.sum()),
+                max_features=ceil(max(sqrt(len(features)), len(features) / 3)),
+                min_weight_fraction_leaf=min(0.5, (LEAF_PATIENTS - 0.01) / patients),
                 random_state=rng,
             )
             for _ in range(TREES_IN_A_FOLD):
-                trees.append(grower.fit(x, labels, row_weights, check_input=False).tree_)
-                sources.append(own)
-    forest = as_arrays(trees, sources)
-    own_roots = forest.roots.reshape(-1, TREES_IN_A_FOLD)[inputs.inner]
-    return forest, forest.walk(inputs.terms[:, 0].T, own_roots).mean(axis=1)
-
-
-def tried(count: int) -> int:
-    return ceil(max(sqrt(count), count / 3))
+                sample = rng.choice(len(rows), MOST_ROWS, replace=False) if len(rows) > MOST_ROWS else slice(None)
+                trees.append(grower.fit(x[sample], labels[sample], own_weights[sample], check_input=False).tree_)
+                sources.append(features)
+    return as_arrays(trees, sources)
 
 
 def without_gaps(x: np.ndarray, gaps: np.ndarray, rng: np.random.RandomState) -> np.ndarray:
