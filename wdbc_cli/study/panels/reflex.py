@@ -1,63 +1,88 @@
-"""The reflex policy: take a first panel, and order the rest only for patients whom it leaves in a grey zone."""
+"""Scoring the protocol: each fold's own on its test rows, beside the steps of the one that is saved."""
 
 import numpy as np
+from scipy.special import expit
 
-from wdbc_cli.study.evaluation.thresholds import SLACK, Aim
-from wdbc_cli.study.panels.policy import Policy
-from wdbc_cli.tables.dataset import patient_weights
+from wdbc_cli.study.evaluation.intervals import Estimate, exact_binomial, standing
+from wdbc_cli.study.evaluation.predictions import Predictions, differences, likelihood_ratios, threshold_scores
+from wdbc_cli.study.evaluation.scores import FoldEvaluator
+from wdbc_cli.study.panels.costs import cost_of, full_panel, names_of
+from wdbc_cli.study.panels.results import (
+    CutOffs,
+    ProtocolAims,
+    ProtocolIntervals,
+    ProtocolResult,
+    StepResult,
+    TradeOff,
+)
+from wdbc_cli.study.panels.settings import Settings
+from wdbc_cli.study.panels.steps import LearnedProtocol
+from wdbc_cli.study.panels.verdict import PanelScorer
+from wdbc_cli.tables.dataset import Dataset
 
-CUT_OFFS = 100  # Quantiles of the first score that are tried as the edges of the grey zone
+
+def protocol_result(
+    scorer: PanelScorer, settings: Settings, saved: LearnedProtocol, by_tolerance: dict[float, Predictions]
+) -> ProtocolResult:
+    data, evaluator, made = scorer.data, scorer.evaluator, by_tolerance[settings.tolerance]
+    steps = step_results(data, saved, evaluator.prevalence)
+    scores = threshold_scores(evaluator, made)
+    vs_full = differences(evaluator, made, scorer.reference_predictions)
+    patients = data.weights.sum()
+    referred = steps[1].reached if len(steps) > 1 else 0.0
+    cost = mean_cost(data, evaluator, made)
+    missed_at_once = (evaluator.labels == 1) & ~made.calls & (made.steps == 0)
+    return ProtocolResult(
+        first=steps[0].measurements,
+        chosen=not settings.first_is_given,
+        steps=steps,
+        referred=referred,
+        no_call=evaluator.share(made.no_call).value,
+        mean_cost=cost.value,
+        intervals=ProtocolIntervals(exact_binomial(referred * patients, patients), cost),
+        scores=scores,
+        confusion=evaluator.calls(made.calls).counts,
+        likelihood_ratios=likelihood_ratios(evaluator, made),
+        missed_without_referral=float(missed_at_once.mean(axis=0) @ data.weights),
+        cut_offs=CutOffs(steps[0].low, steps[0].high, steps[-1].high),
+        sensitivity_vs_full=vs_full.sensitivity,
+        specificity_vs_full=vs_full.specificity,
+        aims=ProtocolAims(
+            sensitivity=settings.aim.sensitivity,
+            tolerance=settings.tolerance,
+            sensitivity_is=standing(scores.sensitivity, settings.aim.sensitivity),
+            specificity_is=standing(vs_full.specificity, -settings.tolerance),
+        ),
+        curve=tuple(trade_off(data, evaluator, tolerance, each) for tolerance, each in by_tolerance.items()),
+        predictions=made,
+    )
 
 
-def luck(gains: np.ndarray) -> np.ndarray:
-    """The part of a count that is not relied on: two standard errors."""
-    return np.minimum(gains, 2 * np.sqrt(np.abs(gains)))
+def step_results(data: Dataset, saved: LearnedProtocol, prevalence: float) -> tuple[StepResult, ...]:
+    results, taken = [], frozenset[int]()
+    for step, panel, (others, cases) in zip(saved.protocol.steps, saved.panels, saved.shares.swapaxes(0, 1), strict=True):
+        reached, ruled_out, ruled_in = ((1 - prevalence) * others + prevalence * cases).clip(0, 1).tolist()
+        results.append(
+            StepResult(
+                measurements=names_of(data, panel - taken),
+                cost=round(cost_of(data, panel) - cost_of(data, taken), 9),
+                low=float(expit(step.low)),
+                high=float(expit(step.high)),
+                reached=round(reached, 12),
+                ruled_out=ruled_out,
+                ruled_in=ruled_in,
+                by_class=(tuple(others.tolist()), tuple(cases.tolist())),
+            )
+        )
+        taken = panel
+    return tuple(results)
 
 
-class Policies:
-    """Every grey zone, tried at once on the training rows' out-of-fold scores. The arrays are indexed [low, high]."""
+def mean_cost(data: Dataset, evaluator: FoldEvaluator, made: Predictions) -> Estimate:
+    return evaluator.bounded_mean(made.costs, float(np.min(made.costs)), cost_of(data, full_panel(data)))
 
-    def __init__(self, first: np.ndarray, full: np.ndarray, labels: np.ndarray, patients: np.ndarray, aim: Aim) -> None:
-        weights, ill = patient_weights(patients), labels == 1
-        self.threshold = aim.threshold(full, labels, patients)
-        own_threshold = aim.threshold(first, labels, patients)
-        quantiles = np.quantile(first, np.arange(1, CUT_OFFS) / CUT_OFFS) - SLACK
-        self.edges = np.unique([-np.inf, *quantiles, own_threshold, np.inf])
-        band = np.searchsorted(self.edges, first, side="right")
 
-        def below(rows: np.ndarray) -> np.ndarray:
-            """Patients among these rows whose first score is below each edge."""
-            return np.bincount(band, weights * rows, len(self.edges)).cumsum()
-
-        def between(rows: np.ndarray) -> np.ndarray:
-            return below(rows) - below(rows)[:, None]
-
-        yes = full >= self.threshold
-        # Where the first panel puts right what the full one gets wrong, a search over zones will find the lucky ones.
-        rescued = below(ill & ~yes)[-1] - below(ill & ~yes)
-        spared = below(~ill & yes)[:, None]
-        missed = below(ill)[:, None] + between(ill & ~yes) + luck(rescued)
-        self.specificity = (below(~ill)[:, None] + between(~ill & ~yes) - luck(spared)) / (weights @ ~ill)
-        self.referred = between(np.ones_like(ill)) / weights.sum()
-        self.full_specificity = self.specificity[0, -1]  # The widest zone refers everyone
-        cases = len(np.unique(patients[ill]))
-        allowed = aim.allowed_misses(cases) / cases * (weights @ ill)  # Less if patients have rows in both classes
-        # The full panel alone, and the first alone, each meet the aim by their own thresholds.
-        alone = np.searchsorted(self.edges, own_threshold)
-        self.sensitive = np.triu(missed <= allowed + 1e-9)
-        self.sensitive[0, -1] = self.sensitive[alone, alone] = True
-        self.missed = missed
-
-    def pick(self, eligible: np.ndarray, *keys: np.ndarray) -> tuple[Policy, float]:
-        """The eligible policy that is least by these keys in turn, and the share that it refers."""
-        low, high = np.argwhere(eligible)[np.lexsort([key[eligible] for key in reversed(keys)])[0]]
-        return Policy(float(self.edges[low]), float(self.edges[high]), self.threshold), float(self.referred[low, high])
-
-    def cheapest(self, tolerance: float) -> tuple[Policy, float]:
-        """Referring everyone meets both aims, so there always is one; it may save nothing."""
-        specific = self.specificity >= self.full_specificity - tolerance - 1e-9
-        return self.pick(self.sensitive & specific, self.referred.round(9), self.missed, -self.specificity)
-
-    def best_within(self, share: float) -> Policy:
-        """The most specific policy that meets the aim for sensitivity and refers at most this share."""
-        return self.pick(self.sensitive & (self.referred <= share + 1e-9), -self.specificity, -self.referred)[0]
+def trade_off(data: Dataset, evaluator: FoldEvaluator, tolerance: float, made: Predictions) -> TradeOff:
+    calls = evaluator.calls(made.calls)
+    referred = evaluator.share(made.steps > 0).value
+    return TradeOff(tolerance, mean_cost(data, evaluator, made), referred, calls.sensitivity, calls.specificity, made)
