@@ -10,6 +10,7 @@ from wdbc_cli.nn.activations import sigmoid
 
 PENALTIES = 10.0 ** np.arange(3, -3.1, -0.5)  # Strongest first, so that each fit can start from the last
 MOST_STEPS = 50
+LEAST_SLOPE = 0.05  # Keeps a useless model's order, which a slope below zero would turn round
 
 
 def log_loss(logits: np.ndarray, labels: np.ndarray) -> np.ndarray:
@@ -91,3 +92,13 @@ def tuned_logistic(
             break
     best = np.argmin(losses)
     return float(PENALTIES[best]), logits[best]
+
+
+def calibration_line(scores: np.ndarray, labels: np.ndarray, weights: np.ndarray) -> tuple[float, float]:
+    """The slope and intercept that turn out-of-fold log odds into calibrated ones (Platt's scaling)."""
+    slope, intercept = fit_logistic(with_intercept(scores[:, None])[None], labels, weights[None], 0.3, tol=1e-2)[0]
+    if slope >= LEAST_SLOPE:
+        return float(slope), float(intercept)
+    prevalence = np.average(labels, weights=weights)
+    centre = np.average(scores, weights=weights)
+    return LEAST_SLOPE, float(np.log(prevalence / (1 - prevalence)) - LEAST_SLOPE * centre)

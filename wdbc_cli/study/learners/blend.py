@@ -15,7 +15,7 @@ from wdbc_cli.study.learners.inputs import Inputs, inputs_for
 from wdbc_cli.study.learners.learner import Fitted, Job
 from wdbc_cli.study.learners.scaling import Scaling
 from wdbc_cli.study.learners.trees import Forest
-from wdbc_cli.study.logistic import fit_logistic, with_intercept
+from wdbc_cli.study.logistic import LEAST_SLOPE, calibration_line, fit_logistic, with_intercept
 from wdbc_cli.study.seeds import seed_of
 from wdbc_cli.tables.dataset import Dataset
 
@@ -24,7 +24,6 @@ PRIOR_SHARES = {"dense": 0.2, "sparse": 0.35, "trees": 0.45}
 PULL = 8.0  # The penalty that holds the blend near those shares until the inner scores say otherwise
 LEAST_TREE_SHARE = 0.1  # Below this the trees are dropped
 WINNING_TREE_SHARE = 0.35  # Searched panels get trees only where the largest other panel gives them this much
-LEAST_SLOPE = 0.05  # Keeps a useless model's order, which a slope below zero would turn round
 RISK_FLOOR = 0.005  # The trees' risks are kept this far from 0 and 1
 
 
@@ -110,7 +109,7 @@ def fit_blend(inputs: Inputs, job: Job, seed: tuple[int, ...], with_trees: bool)
         shares = best_shares(inputs, np.array(scores), np.array(priors))
 
     mixed = shares @ np.array(scores)
-    slope, intercept = calibration_line(inputs, mixed)
+    slope, intercept = calibration_line(mixed, inputs.labels, inputs.all_weights)
     additive = weighted_sum(models, slope * shares[: len(models)], intercept)
     blend = Blend(np.array(job.columns), inputs.scaling, additive, forest, slope * tree_share)
     return with_used_columns(blend), slope * mixed + intercept, tree_share
@@ -127,16 +126,6 @@ def best_shares(inputs: Inputs, scores: np.ndarray, priors: np.ndarray) -> np.nd
     *departures, slope, _ = fit_logistic(X[None], inputs.labels, inputs.all_weights[None], penalties, tol=1e-2)[0]
     weights = (departures + (slope - sum(departures)) * priors).clip(0)
     return weights / weights.sum() if slope > LEAST_SLOPE else priors
-
-
-def calibration_line(inputs: Inputs, scores: np.ndarray) -> tuple[float, float]:
-    weights, X = inputs.all_weights[None], with_intercept(scores[:, None])[None]
-    slope, intercept = fit_logistic(X, inputs.labels, weights, penalty=0.3, tol=1e-2)[0]
-    if slope >= LEAST_SLOPE:
-        return float(slope), float(intercept)
-    prevalence = np.average(inputs.labels, weights=inputs.all_weights)
-    centre = np.average(scores, weights=inputs.all_weights)
-    return LEAST_SLOPE, float(np.log(prevalence / (1 - prevalence)) - LEAST_SLOPE * centre)
 
 
 def with_used_columns(blend: Blend) -> Blend:

@@ -60,7 +60,9 @@ def protocol_result(
 
 def step_results(data: Dataset, saved: LearnedProtocol, prevalence: float) -> tuple[StepResult, ...]:
     results, taken = [], frozenset[int]()
-    for step, panel, (others, cases) in zip(saved.protocol.steps, saved.panels, saved.shares.swapaxes(0, 1), strict=True):
+    for step, panel, (others, cases) in zip(
+        saved.protocol.steps, saved.panels, saved.shares.swapaxes(0, 1), strict=True
+    ):
         reached, ruled_out, ruled_in = ((1 - prevalence) * others + prevalence * cases).clip(0, 1).tolist()
         results.append(
             StepResult(

@@ -72,7 +72,9 @@ def first_panel(data: Dataset, params: PanelParams) -> Panel:
     if params.first != ["cheap"]:
         return panel_named(data, params.first, "panel.first")
     if not data.cheap:
-        raise InputError("panel.first is cheap, but data.cheap is empty. Name a cheap panel, or set panel.first to auto.")
+        raise InputError(
+            "panel.first is cheap, but data.cheap is empty. Name a cheap panel, or set panel.first to auto."
+        )
     return cheap_panel(data)
 
 
