@@ -13,6 +13,23 @@ stages:
     outs:
     - artifacts/preprocess:
         persist: true
+  panel:
+    cmd: wdbc panel
+    deps:
+    - wdbc_cli
+    - artifacts/preprocess
+    params:
+    - seed
+    - evaluation.margin
+    - evaluation.specificity_margin
+    - evaluation.specificity
+    - evaluation.sensitivity
+    - evaluation.threshold
+    - evaluation.adapt
+    - panel
+    outs:
+    - artifacts/panel:
+        persist: true
   tune:
     cmd: wdbc tune
     deps:
@@ -59,6 +76,8 @@ stages:
     - evaluation.margin
     - evaluation.sensitivity
     - evaluation.threshold
+    - panel.learner
+    - panel.folds
     - classify
     outs:
     - artifacts/classify:
@@ -76,51 +95,35 @@ stages:
     outs:
     - artifacts/benchmark:
         persist: true
-  panel:
-    cmd: wdbc panel
-    deps:
-    - wdbc_cli
-    - artifacts/preprocess
-    - artifacts/classify
-    params:
-    - seed
-    - evaluation.adapt
-    - evaluation.margin
-    - evaluation.sensitivity
-    - evaluation.threshold
-    - panel
-    outs:
-    - artifacts/panel:
-        persist: true
   report:
     cmd: wdbc report
     deps:
     - wdbc_cli
     - artifacts/preprocess
+    - artifacts/panel
     - artifacts/tune
     - artifacts/oof-expand
     - artifacts/compare-ols
     - artifacts/classify
     - artifacts/benchmark
-    - artifacts/panel
     params:
-    - report
+    - params.yaml: null
     outs:
     - artifacts/report:
         persist: true
 metrics:
 - artifacts/preprocess/metrics.json
+- artifacts/panel/metrics.json
 - artifacts/tune/metrics.json
 - artifacts/oof-expand/metrics.json
 - artifacts/compare-ols/metrics.json
 - artifacts/classify/metrics.json
 - artifacts/benchmark/metrics.json
-- artifacts/panel/metrics.json
 plots:
 - artifacts/preprocess/figures
+- artifacts/panel/figures
 - artifacts/tune/figures
 - artifacts/oof-expand/figures
 - artifacts/compare-ols/figures
 - artifacts/classify/figures
 - artifacts/benchmark/figures
-- artifacts/panel/figures

@@ -1,4 +1,4 @@
-# Every parameter of wdbc. A key that is left out takes its default; DVC needs them all here.
+# Every parameter of wdbc. A key that is left out takes its default; DVC sees only those here.
 seed: 0                             # Every random draw follows from this
 papers: true                        # Also run the two papers' stages, which need a cheap panel
 

@@ -11,13 +11,10 @@ import numpy as np
 import pandas as pd
 from timing import timed
 
-from wdbc_cli.stages.graph import PIPELINE
+from wdbc_cli.stages.graph import study_stages
 
 SIZES = {"570 × 30": (570, 30), "5,700 × 30": (5700, 30), "57,000 × 30": (57_000, 30), "570 × 300": (570, 300)}
-FROM_PYTHON = (
-    "from wdbc_cli.stages.graph import PIPELINE; from wdbc_cli.stages.runner import Call, run_stages;"
-    "run_stages([stage.name for stage in PIPELINE], Call())"
-)
+FROM_PYTHON = "from wdbc_cli.stages.runner import run_study; run_study()"
 
 
 def table(rows: int, columns: int, seed: int = 0) -> pd.DataFrame:
@@ -39,7 +36,7 @@ def study(folder: Path, size: tuple[int, int] | None) -> Path:
 
 
 def stages(scratch: Path) -> None:
-    names = [stage.name for stage in PIPELINE]
+    names = [*(stage.name for stage in study_stages(papers=True, cohorts=False)), "report"]
     print(f"| Seconds | {' | '.join(names)} | All | Peak MB |\n|{'---|' * (len(names) + 3)}")
     studies = {label: (study(scratch / label, size), []) for label, size in {"WDBC": None, **SIZES}.items()}
     studies |= {

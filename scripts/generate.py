@@ -9,7 +9,7 @@ from typer.main import get_command
 from wdbc_cli.cli.app import app
 from wdbc_cli.params import Params, Section
 from wdbc_cli.params_file import as_yaml, commented, load_params, walk
-from wdbc_cli.stages.graph import dvc_yaml
+from wdbc_cli.stages import dvc_file
 from wdbc_cli.stages.init import WDBC_PATH
 from wdbc_cli.tables.wdbc import export_csv
 
@@ -64,9 +64,10 @@ def parameters_page() -> Iterator[str]:
 
 
 def generated() -> dict[str, str]:
+    params = load_params(None, {"data.path": WDBC_PATH})
     return {
-        "params.yaml": commented(load_params(None, {"data.path": WDBC_PATH})),
-        "dvc.yaml": dvc_yaml(code=("wdbc_cli",)),
+        "params.yaml": commented(params),
+        "dvc.yaml": dvc_file.as_text(dvc_file.pipeline(params, has_cheap=True, code=["wdbc_cli"])),
         WDBC_PATH: export_csv(),
         "docs/commands.md": "\n".join(commands_page()),
         "docs/parameters.md": "\n".join(parameters_page()) + "\n",

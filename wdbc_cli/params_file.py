@@ -1,6 +1,9 @@
 """Reading `params.yaml`, overriding its keys, and writing it with comments."""
 
-from collections.abc import Iterator, Mapping
+import os
+from collections.abc import Callable, Iterator, Mapping, Set
+from copy import deepcopy
+from functools import reduce
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -11,6 +14,7 @@ from pydantic_core import ErrorDetails
 from wdbc_cli.errors import InputError, suggestion
 from wdbc_cli.params import Params, Section
 
+FILE_KEYS = ("data.path", "data.prices")
 RULES = {
     "greater_than_equal": "use {ge:g} or more",
     "greater_than": "use more than {gt:g}",
@@ -70,9 +74,48 @@ def read_params(file: Path) -> Params:
     return validate(parse(text, file.name) or {}, file.name)
 
 
-def given_keys(file: Path) -> set[str]:
-    """The dotted keys that the file itself sets."""
-    return {key for key, _ in leaves(read_params(file).model_dump(exclude_unset=True))}
+def given_keys(params: Params) -> set[str]:
+    """The dotted keys that were set in the file that `read_params` read."""
+    sections = {key for key, value, _ in walk(params) if isinstance(value, Section)}
+    return {key for key, _ in leaves(params.model_dump(exclude_unset=True))} - sections
+
+
+def value_at(tree: Mapping[str, Any], key: str) -> Any:
+    return reduce(lambda branch, name: branch[name], key.split("."), tree)
+
+
+def with_files(tree: Mapping[str, Any], change: Callable[[str], str], prefix: str = "") -> dict[str, Any]:
+    """With `change` applied to each value that names a file. The tree's keys may be dotted."""
+    changed = dict(tree)
+    for name, value in tree.items():
+        key = f"{prefix}{name}"
+        if isinstance(value, dict):
+            changed[name] = with_files(value, change, f"{key}.")
+        elif value and isinstance(value, str) and (key in FILE_KEYS or key.startswith("validate.cohorts.")):
+            changed[name] = change(value)
+    return changed
+
+
+def as_path(text: str) -> Path:
+    """A path as users write it in a file, on any system. Unlike `Path.expanduser`, this lets "~$labs.xlsx" be."""
+    return Path(os.path.expanduser(text.replace("\\", "/")))  # noqa: PTH111
+
+
+def plain_flags(flags: Mapping[str, Any]) -> dict[str, Any]:
+    """As JSON can record them, with each file's path made absolute."""
+    return with_files(_plain(flags), lambda path: str(as_path(path).absolute()))
+
+
+def _plain(value: Any) -> Any:
+    if hasattr(value, "tolist"):  # NumPy's and pandas' values
+        value = value.tolist()
+    if isinstance(value, Mapping):
+        return {str(key): _plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [_plain(item) for item in value]
+    if isinstance(value, Set):
+        return sorted(map(_plain, value))
+    return os.fspath(value) if isinstance(value, os.PathLike) else value
 
 
 def leaves(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any]]:
@@ -83,12 +126,18 @@ def leaves(tree: Mapping[str, Any], prefix: str = "") -> Iterator[tuple[str, Any
             yield prefix + name, value
 
 
-def load_params(file: Path | None, overrides: Mapping[str, Any]) -> Params:
-    """The defaults, under the file's keys, under the overrides. A file's `data.path` is taken from its folder."""
-    params = read_params(file) if file else Params()
+def load_params(
+    file: Path | None, overrides: Mapping[str, Any], read: Callable[[Path], Params] = read_params
+) -> Params:
+    """The defaults, under the file's keys, under the overrides. The paths in a file are taken from its folder."""
+    if file is None:
+        return overridden(Params(), overrides)
+    tree = with_files(read(file).model_dump(), lambda path: str(file.parent / as_path(path)))
+    return overridden(Params.model_validate(tree), overrides)
+
+
+def overridden(params: Params, overrides: Mapping[str, Any]) -> Params:
     tree = params.model_dump()
-    if file and params.data.path:
-        tree["data"]["path"] = str(file.parent / Path(params.data.path.replace("\\", "/")).expanduser())
     for key, value in overrides.items():
         *sections, last = key.split(".")
         branch = tree
@@ -96,7 +145,7 @@ def load_params(file: Path | None, overrides: Mapping[str, Any]) -> Params:
             if not isinstance(branch.get(section), dict):
                 branch[section] = {}
             branch = branch[section]
-        branch[last] = value
+        branch[last] = deepcopy(value)
     return validate(tree, "Options")
 
 
@@ -152,7 +201,7 @@ def as_typed(value: Any) -> str:
 
 def commented(params: Params) -> str:
     """The text of a `params.yaml` that has every key."""
-    lines = ["# Every parameter of wdbc. A key that is left out takes its default; DVC needs them all here."]
+    lines = ["# Every parameter of wdbc. A key that is left out takes its default; DVC sees only those here."]
     for key, value, meaning in walk(params):
         *sections, name = key.split(".")
         indent = "  " * len(sections)

@@ -23,23 +23,31 @@ def init(
     file: Annotated[Path | None, typer.Argument(help="Your table; the WDBC data by default")] = None,
     target: Annotated[str | None, flag("data.target", "The column with the diagnosis", "COLUMN")] = None,
     positive: Annotated[list[str] | None, flag("data.positive", "Its values that mean the disease", "LIST")] = None,
-    cheap: Annotated[list[str] | None, flag("data.cheap", "The columns that are always taken", "LIST")] = None,
+    cheap: Annotated[list[str] | None, flag("data.cheap", "A panel that you hope will do", "LIST")] = None,
     id: Annotated[str | None, flag("data.id", "The column that names each row", "COLUMN")] = None,
     group: Annotated[str | None, flag("data.group", "A column whose rows share a fold", "COLUMN")] = None,
+    papers: Annotated[bool, typer.Option("--papers", help="Also run the papers' stages (papers)")] = False,
+    update: Annotated[bool, typer.Option("--update", help="Only bring dvc.yaml in step with params.yaml")] = False,
     dir: Annotated[Path, typer.Option(help="The study's folder", metavar="FOLDER")] = Path(),
     assignments: Assignments = None,
 ) -> None:
-    """Start a study: write params.yaml and dvc.yaml for a table. Never overwrites a file.
+    """Start a study: write params.yaml and dvc.yaml for a table. Only --update rewrites a file, dvc.yaml.
 
-    Example: wdbc init labs.csv --target outcome --positive 1 --cheap age,bmi
+    Example: wdbc init labs.csv --target outcome --positive 1
     """
     from wdbc_cli.report.data_tables import roles
     from wdbc_cli.report.sentences import data_line
-    from wdbc_cli.stages.init import start_study
+    from wdbc_cli.stages.init import start_study, update_pipeline
 
     flags = {"data.target": target, "data.id": id, "data.group": group}
     flags |= {"data.positive": ",".join(positive or []) or None, "data.cheap": ",".join(cheap or []) or None}
-    data, written = start_study(dir, overrides(assignments, {**flags, "data.path": file}), ask)
+    settings = overrides(assignments, {**flags, "data.path": file and str(file), "papers": papers or None})
+    if update and settings:
+        raise InputError("--update takes its settings from params.yaml. Edit them there, and give it no other option.")
+    if update:
+        terminal.say(update_pipeline(dir))
+        return
+    data, written = start_study(dir, settings, ask)
     move = "" if dir == Path() else f"cd {shlex.quote(str(dir))} && "
     steps = (
         f"Wrote {', '.join(map(str, written))}.\n"

@@ -4,7 +4,7 @@ import inspect
 import sys
 from collections.abc import Callable
 from dataclasses import dataclass, field
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -36,10 +36,8 @@ class Request:
 def overrides(assignments: list[str] | None, flags: dict[str, Any]) -> dict[str, Any]:
     from wdbc_cli.params_file import parse_assignment
 
-    given = dict(map(parse_assignment, assignments or [])) | {key: v for key, v in flags.items() if v is not None}
-    if isinstance(path := given.get("data.path"), str | Path):
-        given["data.path"] = str(Path(path).expanduser().absolute())
-    return given
+    assigned = dict(map(parse_assignment, assignments or []))
+    return assigned | {key: value for key, value in flags.items() if value is not None}
 
 
 def run_request(
@@ -56,21 +54,28 @@ def run_request(
     scheduler: Annotated[str | None, common("Train on this Dask cluster", metavar="ADDRESS")] = None,
     json: Annotated[bool, common("Print metrics.json and nothing else", "--json")] = False,
 ) -> None:
+    from wdbc_cli.report.results import Results
     from wdbc_cli.report.summary import summary
-    from wdbc_cli.stages.graph import PIPELINE
-    from wdbc_cli.stages.runner import Call, run_stages
+    from wdbc_cli.stages.runner import Call, run_stages, run_study
 
-    names = [stage.name for stage in PIPELINE] if name == "run" else [name]
+    def show(stage: str, results: Results) -> None:
+        if not json:
+            terminal.show(summary(stage, results))
+
     call = Call(params, overrides(assignments, {**request.flags, "data.path": data}), out, jobs, scheduler)
-    results = run_stages(names, call, terminal.say, terminal.progress, request.force)
-    folder = results.folder(names[-1])
+    if name == "run":
+        answered = partial(show, "panel")
+        results = run_study(call, say=terminal.say, tracker=terminal.progress, force=request.force, answered=answered)
+    else:
+        results = run_stages([name], call, say=terminal.say, tracker=terminal.progress, force=request.force)
+    if name == "report":
+        show("panel", results)
+    last = "report" if name == "run" else name
+    show(last, results)
+    folder = results.folder(last)
     if json:
         sys.stdout.write((folder / "metrics.json").read_text(encoding="utf-8"))
-    else:
-        terminal.show(summary(names[-1], results))
-    terminal.say(
-        f"\nThe report is {folder / 'report.html'}" if names[-1] == "report" else f"\nThe results are in {folder}"
-    )
+    terminal.say(f"\nThe report is {folder / 'report.html'}" if last == "report" else f"\nThe results are in {folder}")
 
 
 def stage_command(own_options: Callable[..., Request]) -> Callable[..., None]:

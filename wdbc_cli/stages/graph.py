@@ -1,10 +1,14 @@
-"""The stages, what each reads, and the `dvc.yaml` that says the same to DVC."""
+"""The stages, what each reads, and which of them make up a study."""
 
 from dataclasses import dataclass
 
-import yaml
+from wdbc_cli.errors import InputError, suggestion
+from wdbc_cli.params import EvaluationParams, Params
 
-from wdbc_cli.params import Params
+
+def overlap(one: str, other: str) -> bool:
+    """Whether two dotted keys are equal, or one is a section that holds the other."""
+    return f"{one}.".startswith(f"{other}.") or other.startswith(f"{one}.")
 
 
 @dataclass(frozen=True)
@@ -12,10 +16,13 @@ class Stage:
     name: str
     reads: tuple[str, ...]  # Earlier stages
     keys: tuple[str, ...]  # Parameters, or whole sections of them
+    of_papers: bool = False
 
     def owns(self, key: str) -> bool:
-        """Whether setting this dotted key can change the stage."""
-        return any(f"{key}.".startswith(f"{own}.") or own.startswith(f"{key}.") for own in self.keys)
+        """Whether a flag for this dotted key is recorded with the stage."""
+        if key == "papers":  # It changes no stage, and holds for the whole study
+            return self.name == "preprocess"
+        return any(overlap(key, own) for own in self.keys)
 
     def needs(self, params: Params) -> list["Stage"]:
         """Those of `reads` that these parameters make it open."""
@@ -27,34 +34,32 @@ class Stage:
 
 
 _TRAINING = ("seed", "evaluation.adapt")
+_FOLDS = ("evaluation.folds", "evaluation.repeats")
+_EVALUATION = tuple(key for name in EvaluationParams.model_fields if (key := f"evaluation.{name}") not in _FOLDS)
 _AIMS = ("evaluation.margin", "evaluation.sensitivity", "evaluation.threshold")
+_REFERENCE = ("panel.learner", "panel.folds")
 _STUDY = (
-    Stage("preprocess", (), (*_TRAINING, "data", "evaluation.folds", "evaluation.repeats")),
-    Stage("tune", ("preprocess",), (*_TRAINING, "tune")),
-    Stage("oof-expand", ("preprocess", "tune"), (*_TRAINING, "oof_expand")),
-    Stage("compare-ols", ("preprocess", "oof-expand"), ()),
-    Stage("classify", ("preprocess", "oof-expand"), (*_TRAINING, *_AIMS, "classify")),
-    Stage("benchmark", ("preprocess", "oof-expand"), (*_TRAINING, "benchmark")),
-    Stage("panel", ("preprocess", "classify"), (*_TRAINING, *_AIMS, "panel")),
+    Stage("preprocess", (), (*_TRAINING, "data", *_FOLDS)),
+    Stage("panel", ("preprocess",), ("seed", *_EVALUATION, "panel")),
+    Stage("validate", ("preprocess", "panel"), ("validate",)),
+    Stage("tune", ("preprocess",), (*_TRAINING, "tune"), of_papers=True),
+    Stage("oof-expand", ("preprocess", "tune"), (*_TRAINING, "oof_expand"), of_papers=True),
+    Stage("compare-ols", ("preprocess", "oof-expand"), (), of_papers=True),
+    Stage("classify", ("preprocess", "oof-expand"), (*_TRAINING, *_AIMS, *_REFERENCE, "classify"), of_papers=True),
+    Stage("benchmark", ("preprocess", "oof-expand"), (*_TRAINING, "benchmark"), of_papers=True),
 )
-PIPELINE = (*_STUDY, Stage("report", tuple(stage.name for stage in _STUDY), ("report",)))
-STAGES = {
-    stage.name: stage for stage in (*PIPELINE, Stage("reproduce", ("preprocess",), ("seed", "benchmark", "reproduce")))
-}
+_REPORT = Stage("report", tuple(stage.name for stage in _STUDY), ("report",))
+_REPRODUCE = Stage("reproduce", ("preprocess",), ("seed", "benchmark", "reproduce"), of_papers=True)
+STAGES = {stage.name: stage for stage in (*_STUDY, _REPORT, _REPRODUCE)}
 
 
-def dvc_yaml(code: tuple[str, ...] = ()) -> str:
-    """`code` names the source that the stages depend on, where the project holds it."""
-    stages = {
-        stage.name: {
-            "cmd": f"wdbc {stage.name}",
-            "deps": [*code, *([f"artifacts/{name}" for name in stage.reads] or ["${data.path}"])],
-            **({"params": list(stage.keys)} if stage.keys else {}),
-            # Otherwise DVC deletes the last results before it knows that there will be new ones.
-            "outs": [{f"artifacts/{stage.name}": {"persist": True}}],
-        }
-        for stage in PIPELINE
-    }
-    metrics = [f"artifacts/{stage.name}/metrics.json" for stage in _STUDY]
-    plots = [f"artifacts/{stage.name}/figures" for stage in _STUDY]
-    return yaml.safe_dump({"stages": stages, "metrics": metrics, "plots": plots}, sort_keys=False)
+def stage_named(name: str) -> Stage:
+    if name not in STAGES:
+        hint = suggestion(str(name), STAGES) or f" The stages are {', '.join(STAGES)}."
+        raise InputError(f'There is no stage "{name}".{hint}')
+    return STAGES[name]
+
+
+def study_stages(*, papers: bool, cohorts: bool) -> list[Stage]:
+    """The stages that come before the report, with the answer first."""
+    return [stage for stage in _STUDY if (papers or not stage.of_papers) and (cohorts or stage.name != "validate")]

@@ -9,8 +9,8 @@ from typing import Any
 import pandas as pd
 
 from wdbc_cli.errors import InputError
+from wdbc_cli.files import beside
 from wdbc_cli.model import NO_CALL, load_model
-from wdbc_cli.stages.store import beside
 from wdbc_cli.tables.spreadsheet import write_csv
 
 

@@ -1,0 +1,62 @@
+"""The slips that the runner refuses before it builds anything."""
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from wdbc_cli.errors import InputError
+from wdbc_cli.params import Params
+from wdbc_cli.stages import store
+from wdbc_cli.stages.call import Call, Settings, home_of
+from wdbc_cli.stages.graph import STAGES, overlap
+from wdbc_cli.stages.record import Record
+
+
+def require_outside_results(files: Iterable[Path], out: Path) -> None:
+    for file in files:
+        for stage in STAGES:
+            if store.would_replace(out / stage, file):
+                raise InputError(
+                    f'"{file}" is among the results of {stage}, which would replace it. Copy it to another folder.'
+                )
+
+
+def require_cohorts(params: Params) -> None:
+    """Said before the panels are searched, not after."""
+    if not params.validate.cohorts:
+        raise InputError('There is no cohort to validate on. Run "wdbc validate FILE", or set validate.cohorts.')
+    for name, path in params.validate.cohorts.items():
+        if not Path(path).is_file():
+            raise InputError(f'validate.cohorts.{name} is "{path}", which does not exist. Mend the path.')
+
+
+def names_table(call: Call, settings: Settings) -> bool:
+    """Whether the user chose the table: by an option, in a file that they named, or in the study's own file."""
+    if any(overlap(key, "data.path") for key in call.flags):
+        return True
+    is_own = call.params_file is not None or settings.file(call) == home_of(call.out)
+    return is_own and "data.path" in settings.given(call)
+
+
+def another_table(old: Record, new: Record, out: Path) -> InputError:
+    then, now = (record.settings.get("data", {}).get("path") or "the bundled WDBC data" for record in (old, new))
+    return InputError(
+        f'"{out}" holds the results of {then}, and this would replace them with those of {now}. '
+        "Name the table that you mean with --data or --params (the bundled one is --set data.path=null), "
+        "or choose another --out."
+    )
+
+
+class Unchanged:
+    """Notes the state of some files now, to check later that what was read is what was digested."""
+
+    def __init__(self, files: Iterable[Path]) -> None:
+        self.states = {file: self.state(file) for file in files}
+
+    @staticmethod
+    def state(file: Path) -> tuple[int, int] | None:
+        return (file.stat().st_mtime_ns, file.stat().st_size) if file.is_file() else None
+
+    def require(self) -> None:
+        for file, state in self.states.items():
+            if self.state(file) != state:
+                raise InputError(f'"{file}" changed while it was being read. Run the command again.')
