@@ -5,6 +5,6 @@ calls = load_model("artifacts/panel/model.npz").predict("patients.csv")
 """
 
 from wdbc_cli.model.names import model_path
-from wdbc_cli.model.saved import Model, load_model
+from wdbc_cli.model.saved import Model, load_model, models_of
 
-__all__ = ["Model", "load_model", "model_path"]
+__all__ = ["Model", "load_model", "model_path", "models_of"]

@@ -12,7 +12,6 @@ from wdbc_cli.tables.dataset import Cohort
 
 CALLS = {Call.NEGATIVE: "negative", Call.POSITIVE: "positive", Call.REFER: "refer", Call.NONE: ""}
 BANDS = ("rule out", "between", "rule in", "")
-HEADER = ("id", "probability", "call", "flags")  # How every file of calls begins, whichever release wrote it
 
 
 def table_of_calls(model: PanelModel, cohort: Cohort, decisions: Decisions, *, shift: float = 0.0) -> pd.DataFrame:

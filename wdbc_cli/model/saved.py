@@ -1,7 +1,9 @@
 """The model as users meet it: kept in a file, and given files or data frames of patients."""
 
+from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import pandas as pd
 
@@ -9,7 +11,10 @@ from wdbc_cli.model.calls import table_of_calls
 from wdbc_cli.model.file import read_model, write_model
 from wdbc_cli.study.panels.panel_model import PanelModel
 from wdbc_cli.tables.cohort import read_cohort
-from wdbc_cli.tables.dataset import Cohort
+from wdbc_cli.tables.dataset import Cohort, Dataset
+
+if TYPE_CHECKING:  # The results' module brings in SciPy
+    from wdbc_cli.study.panels.results import SavedPanel
 
 Patients = str | PathLike[str] | pd.DataFrame
 
@@ -36,3 +41,11 @@ class Model(PanelModel):
 
 def load_model(path: str | PathLike[str]) -> Model:
     return Model(**vars(read_model(Path(path))))
+
+
+def models_of(data: Dataset, saved: Mapping[str, "SavedPanel"]) -> dict[str, Model]:
+    """The panel study's models, by name."""
+    return {
+        name: Model.of(name, data, each.protocol, stepwise=name == "reflex", rule_in=each.rule_in)
+        for name, each in saved.items()
+    }

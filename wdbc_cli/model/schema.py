@@ -13,8 +13,12 @@ import numpy as np
 
 from wdbc_cli.nn.dense import Dense
 from wdbc_cli.nn.network import Ensemble
+from wdbc_cli.study.learners.additive import Additive
+from wdbc_cli.study.learners.blend import Blend
 from wdbc_cli.study.learners.encoding import Encoder
 from wdbc_cli.study.learners.network import NetworkPredictor
+from wdbc_cli.study.learners.scaling import Scaling
+from wdbc_cli.study.learners.trees import Forest
 from wdbc_cli.study.panels.panel_model import PanelModel
 from wdbc_cli.study.panels.protocol import Protocol, Step
 from wdbc_cli.tables.dataset import Column, Layout, Measurement, Setup
@@ -66,6 +70,46 @@ PARTS = (
     Part("set-up", Setup, {"name": "name", "needed by": "measurements", "price": "cost"}),
     Part("sequence", Protocol, {"steps": "steps"}),
     Part("step", Step, {"risk": "predictor", "negative below": "low", "positive from": "high"}),
+    Part(
+        "blend",
+        Blend,
+        {
+            "reads": "columns",
+            "inputs": "scaling",
+            "curves": "additive",
+            "trees": "forest",
+            "tree weight": "forest_weight",
+        },
+    ),
+    Part(
+        "scaled inputs",
+        Scaling,
+        {
+            "reads": "columns",
+            "level counts": "levels",
+            "least": "low",
+            "most": "high",
+            "log origin": "origin",
+            "centre": "mean",
+            "scale": "sd",
+        },
+    ),
+    Part(
+        "curves",
+        Additive,
+        {"constant": "intercept", "of inputs": "features", "terms": "coefficients", "bends at": "knots"},
+    ),
+    Part(
+        "trees",
+        Forest,
+        {
+            "first nodes": "roots",
+            "split input": "features",
+            "split at": "thresholds",
+            "next nodes": "children",
+            "leaf risk": "risks",
+        },
+    ),
     Part("network", NetworkPredictor, {"inputs": "encoder", "output": "head", "expansion": "expander"}),
     Part(
         "standardised inputs",

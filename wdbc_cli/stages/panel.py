@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import Any
 
-from wdbc_cli.model import Model, model_path
+from wdbc_cli.model import model_path, models_of
 from wdbc_cli.stages.context import Context
 from wdbc_cli.stages.rows import coefficient_rows, flat, prediction_table
 from wdbc_cli.study.panels.results import PanelResult, Point, TradeOff
@@ -15,8 +15,7 @@ def run(context: Context) -> PanelResult:
     data = context.data
     found = study_panels(data, context.folds, context.params, context.shortcuts)
 
-    for name, saved in found.saved.items():
-        model = Model.of(name, data, saved.protocol, stepwise=name == "reflex", rule_in=saved.rule_in)
+    for name, model in models_of(data, found.saved).items():
         model.save(model_path(context.folder, name))
     context.write_table("frontier.csv", [frontier_row(point) for point in found.frontier])
     context.write_table("choices.csv", choice_rows(found))

@@ -1,6 +1,7 @@
 """A table once it is understood: numbers, labels, and what each column is. Needs NumPy alone."""
 
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 import numpy as np
@@ -115,3 +116,18 @@ class Cohort:
     patients: np.ndarray | None  # As in `Dataset`; None without labels
     notes: tuple[str, ...] = ()
     not_done: np.ndarray | None = None  # Like `values`: True where a cell says that the test cannot be had
+    # Column -> row -> what is wrong with that cell, which is NaN in `values`. It is an error once a model asks for it.
+    faults: dict[int, dict[int, str]] = field(default_factory=dict)
+    absent: tuple[str, ...] = ()  # The columns that the file does not have
+
+    @property
+    def labelled(self) -> np.ndarray:
+        return np.zeros(len(self.ids), bool) if self.labels is None else ~np.isnan(self.labels)
+
+    def of_columns(self, columns: Sequence[int]) -> "Cohort":
+        return replace(
+            self,
+            values=self.values[:, columns],
+            not_done=None if self.not_done is None else self.not_done[:, columns],
+            faults={place: self.faults[column] for place, column in enumerate(columns) if column in self.faults},
+        )

@@ -1,15 +1,26 @@
 """A panel is a set of measurements. What it is called, what it reads and what it costs."""
 
 from collections.abc import Iterable
+from typing import Protocol
 
 from wdbc_cli.errors import InputError, suggestion
-from wdbc_cli.tables.dataset import Dataset
+from wdbc_cli.tables.dataset import Dataset, Measurement, Setup
 from wdbc_cli.tables.names import match
 
 Panel = frozenset[int]  # Indices of measurements
 
 
-def cost_of(data: Dataset, panel: Panel) -> float:
+class Priced(Protocol):
+    """A dataset, or a saved model."""
+
+    @property
+    def measurements(self) -> tuple[Measurement, ...]: ...
+
+    @property
+    def setups(self) -> tuple[Setup, ...]: ...
+
+
+def cost_of(data: Priced, panel: Panel) -> float:
     """Its measurements' own costs, and once each set-up that any of them needs."""
     own = sum(data.measurements[index].cost for index in sorted(panel))
     shared = sum(setup.cost for setup in data.setups if not panel.isdisjoint(setup.measurements))
@@ -20,7 +31,7 @@ def columns_of(data: Dataset, panel: Panel) -> tuple[int, ...]:
     return tuple(sorted(column for index in panel for column in data.measurements[index].columns))
 
 
-def names_of(data: Dataset, panel: Panel) -> tuple[str, ...]:
+def names_of(data: Priced, panel: Panel) -> tuple[str, ...]:
     return tuple(data.measurements[index].name for index in sorted(panel))
 
 
@@ -32,7 +43,7 @@ def cheap_panel(data: Dataset) -> Panel:
     return panel_reading(data, data.cheap)
 
 
-def panel_reading(data: Dataset, columns: Iterable[int]) -> Panel:
+def panel_reading(data: Priced, columns: Iterable[int]) -> Panel:
     """The measurements that give these columns."""
     wanted = set(columns)
     return frozenset(index for index, each in enumerate(data.measurements) if not wanted.isdisjoint(each.columns))

@@ -71,11 +71,21 @@ class PanelModel:
             self.protocol.apply(self.values(cohort, rows), self.awaited(cohort, rows) if waits else None)
             for rows in self.blocks(cohort)
         ]
-        return Decisions(
+        decisions = Decisions(
             calls=np.concatenate([part.calls for part in parts]),
             steps=np.concatenate([part.steps for part in parts]),
             logits=np.concatenate([part.logits for part in parts]),
         )
+        self.refuse_faults(cohort, decisions)
+        return decisions
+
+    def refuse_faults(self, cohort: Cohort, decisions: Decisions) -> None:
+        """A cell that cannot be read is an error only if its patient reached the step that asks for it."""
+        step_of_columns = self.step_of_columns()
+        for column, messages in cohort.faults.items():
+            for row, message in messages.items():
+                if decisions.steps[row] >= step_of_columns[column]:
+                    raise InputError(message)
 
     def step_of_columns(self) -> np.ndarray:
         """For each column, the step that asks for it."""

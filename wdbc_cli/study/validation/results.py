@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from wdbc_cli.study.evaluation.curves import Calibration
+from wdbc_cli.study.evaluation.calibration import Calibration
 from wdbc_cli.study.evaluation.intervals import Estimate, Verdict
 from wdbc_cli.study.evaluation.predictions import (
     Differences,
@@ -29,7 +29,7 @@ class StepShares:
 class ModelValidation:
     """One saved model on one cohort. If `mostly_unmeasured` names anything, all from `scores` on is left empty."""
 
-    rows: int  # Every labelled row of the cohort. None is dropped: one with no call counts as not found
+    rows: int  # Every labelled row of the cohort. None is dropped: one with no call counts as called wrongly
     no_call: int  # Rows that had none of its measurements
     needed: dict[str, int]  # For each of its measurements, the rows that it was asked for
     unmeasured: dict[str, int]  # For each that some of those rows lack, how many do
@@ -38,7 +38,7 @@ class ModelValidation:
     confusion: Counts | None = None
     likelihood_ratios: LikelihoodRatios | None = None
     rule_in: ThresholdScores | None = None  # At the second threshold, if it has one
-    calibration: Calibration | None = None  # Also None if the cohort has one class
+    calibration: Calibration | None = None
     vs_full: Estimate | None = None  # In AUC. This and the next two are also None if the reference is not validated
     verdict: Verdict | None = None
     vs_full_at_threshold: Differences | None = None

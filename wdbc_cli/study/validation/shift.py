@@ -13,7 +13,7 @@ BEYOND_CHANCE = 4.0  # Standard deviations
 
 
 def shift_from(study: Dataset, columns: Sequence[Column], *, values: np.ndarray, weights: np.ndarray) -> Shift:
-    """`values` holds the cohort's labelled rows for these of the study's columns, with NaN in gaps."""
+    """`values` holds the cohort's labelled rows for these of the study's columns."""
     place = {column.name: index for index, column in enumerate(study.columns)}
     own = study.values[:, [place[column.name] for column in columns]]
     shifts = [
