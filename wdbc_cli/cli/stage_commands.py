@@ -1,5 +1,6 @@
 """Each stage command's help, and the flags that it has beside the common options."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option
@@ -126,6 +127,19 @@ def panel(
     return Request(section("panel", budget=budget, require=",".join(require) if require else None, first=first))
 
 
+def validate(
+    files: Annotated[list[Path] | None, Argument(help="Labelled tables, in place of validate.cohorts")] = None,
+) -> Request:
+    """Score the saved models on patients from elsewhere. Each file is a cohort, named after it.
+
+    Example: wdbc validate hungarian.csv
+    """
+    cohorts = {file.stem: file for file in files or ()}
+    if len(cohorts) < len(files or ()):  # Some have one stem, so their whole paths must tell them apart
+        cohorts = {file.as_posix(): file for file in files or ()}
+    return Request({"validate.cohorts": cohorts or None})
+
+
 def report(
     format: Annotated[Text, flag("report.format", "png, svg or pdf, for the figure files", "NAME")] = None,
     prevalence: Annotated[Text, flag("report.prevalence", "For the predictive values", "SHARE")] = None,
@@ -151,4 +165,4 @@ def reproduce(
     return Request(section("reproduce", papers=paper, splits=splits, slow_splits=slow_splits) | budgets)
 
 
-STAGE_COMMANDS = (preprocess, tune, oof_expand, compare_ols, classify, benchmark, panel, report)
+STAGE_COMMANDS = (preprocess, tune, oof_expand, compare_ols, classify, benchmark, panel, validate, report)

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from os import PathLike
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeAlias
 
 import pandas as pd
 
@@ -16,7 +16,7 @@ from wdbc_cli.tables.dataset import Cohort, Dataset
 if TYPE_CHECKING:  # The results' module brings in SciPy
     from wdbc_cli.study.panels.results import SavedPanel
 
-Patients = str | PathLike[str] | pd.DataFrame
+Patients: TypeAlias = str | PathLike[str] | pd.DataFrame
 
 
 class Model(PanelModel):

@@ -9,11 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
+from wdbc_cli import versions
 from wdbc_cli.errors import InputError, suggestion
 from wdbc_cli.model import Model, load_model, model_path
 from wdbc_cli.model.calls import table_of_calls
 from wdbc_cli.stages.calls_file import check_replaceable, write_calls
 from wdbc_cli.stages.freshness import recover_study, require_current
+from wdbc_cli.stages.record import read_record
 from wdbc_cli.study.panels.protocol import Call, Decisions
 from wdbc_cli.study.serial import plain
 from wdbc_cli.tables.dataset import Cohort, Dataset
@@ -137,11 +139,13 @@ def asked_but_absent(model: Model, cohort: Cohort, decisions: Decisions) -> list
 
 
 def study_of(model: Model, model_file: Path, out: Path) -> Dataset | None:
-    """The table that the model learned from, if the model still lies beside it."""
+    """The table that the model learned from, if the model lies beside it and this version can open it."""
     from wdbc_cli.report.results import Results
 
-    results = Results(out)
-    at_home = model_file.resolve().is_relative_to(out.resolve()) and results.has("preprocess", "result.npz")
-    if not at_home:
+    record = read_record(out / "preprocess")
+    if not (model_file.resolve().is_relative_to(out.resolve()) and record and record.code == versions.method_digest()):
         return None
-    return results.data if set(model.columns) <= set(results.data.columns) else None
+    if not record.unchanged(out / "preprocess", "dataset.npz"):
+        return None
+    data = Results(out).data
+    return data if set(model.columns) <= set(data.columns) else None

@@ -20,17 +20,13 @@ TABLES = ("scores", "measurements", "differences", "roc", "calibration", "net_be
 
 
 def run(context: Context) -> ValidationResult:
-    files = {name: Path(file) for name, file in context.params.validate.cohorts.items()}
-    if not files:
-        raise InputError(
-            'There is no cohort to validate on. Run "wdbc validate FILE", or list some in validate.cohorts.'
-        )
     data, panel = context.data, context.results.panel
     folder = context.results.folder("panel")
     models = {name: load_model(model_path(folder, name)) for name in ("recommended", "reflex", *panel.panels)}
 
     cohorts = {}
-    for name, file in files.items():
+    for name, path in context.params.validate.cohorts.items():
+        file = Path(path)
         cohort = read_labelled(file, data)
         applied = {model_name: applied_to(cohort, data.columns, model) for model_name, model in models.items()}
         cohorts[name] = validate_cohort(
@@ -86,7 +82,7 @@ def estimate_cells(model: ModelValidation) -> Row:
     estimates = {name: getattr(scores, name, None) for name in ("auc", "sensitivity", "specificity", "ppv", "npv")}
     estimates |= {f"calibration_{name}": getattr(model.calibration, name, None) for name in ("slope", "intercept")}
     estimates |= {"auc_vs_full": model.vs_full, "mean_cost": model.mean_cost}
-    cells = {}
+    cells: Row = {}
     for name, found in estimates.items():
         estimate = found or UNKNOWN
         cells |= {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}

@@ -9,6 +9,7 @@ from wdbc_cli.tables.dataset import Column, Dataset
 
 LARGE_DIFFERENCE = 0.5  # Standardised
 MANY_MORE_GAPS = 0.2
+GAP_CODE = -3e38  # Stands for a gap in a row's hash
 BEYOND_CHANCE = 4.0  # Standard deviations
 
 
@@ -104,7 +105,7 @@ def row_keys(values: np.ndarray, columns: np.ndarray) -> np.ndarray:
     keys = np.zeros(len(values), np.uint64)
     for column in columns:
         with np.errstate(over="ignore"):
-            cells = np.nan_to_num(values[:, column], nan=np.finfo(np.float32).min).astype(np.float32)
+            cells = np.nan_to_num(values[:, column], nan=GAP_CODE).astype(np.float32)
         keys = (keys ^ cells.view(np.uint32)) * np.uint64(0x9E3779B97F4A7C15)
         keys ^= keys >> np.uint64(32)
     return keys
