@@ -6,7 +6,7 @@ from typing import Any
 
 from typer.main import get_command
 
-from wdbc_cli.cli.app import app
+from wdbc_cli.cli.commands import app
 from wdbc_cli.params import Params, Section
 from wdbc_cli.params_file import as_yaml, commented, load_params, walk
 from wdbc_cli.stages import dvc_file

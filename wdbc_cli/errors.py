@@ -1,4 +1,4 @@
-"""The errors that are the user's to mend. The command line shows their message and exits with status 2."""
+"""The errors that the command line shows as a message, with no traceback."""
 
 from collections.abc import Iterable, Sequence
 from difflib import get_close_matches
@@ -17,6 +17,10 @@ class MissingSettingError(InputError):
         self.key = key
         self.question = question
         self.choices = tuple(choices)
+
+
+class WorkerError(RuntimeError):
+    """A worker process or a cluster was lost. The same command may work the next time."""
 
 
 def suggestion(word: str, known: Iterable[str]) -> str:

@@ -1,5 +1,6 @@
 """Results go to standard output; messages and progress go to standard error. Users' text is never markup."""
 
+import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -16,8 +17,15 @@ if TYPE_CHECKING:
 PIPE_WIDTH = 120
 
 
+class SteadyConsole(Console):
+    def on_broken_pipe(self) -> None:
+        """A reader that has seen enough, such as `head`, must not stop a study that is still running."""
+        self.quiet = True
+        os.dup2(os.open(os.devnull, os.O_WRONLY), self.file.fileno())
+
+
 def console(stderr: bool = False) -> Console:
-    made = Console(stderr=stderr, markup=False, emoji=False, highlight=False)
+    made = SteadyConsole(stderr=stderr, markup=False, emoji=False, highlight=False)
     if not made.is_terminal:
         made.width = max(made.width, PIPE_WIDTH)
     return made

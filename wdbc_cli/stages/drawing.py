@@ -2,10 +2,14 @@
 
 import hashlib
 import json
+from collections.abc import Sequence
 from dataclasses import replace
+from functools import partial
+from pathlib import Path
 
-from wdbc_cli import versions
+from wdbc_cli import versions, workers
 from wdbc_cli.params import Params, ReportParams
+from wdbc_cli.report.picture import Picture
 from wdbc_cli.report.results import Results
 
 FIGURES = "figures"
@@ -22,4 +26,16 @@ def draw(stage: str, results: Results) -> None:
     from wdbc_cli.report import catalogue  # Matplotlib takes half a second to import
 
     plain = replace(results, params=results.params.model_copy(update={"report": ReportParams()}))
-    catalogue.draw(stage, plain, results.folder(stage) / FIGURES, "png")
+    draw_all(catalogue.pictures(stage, plain), results.folder(stage) / FIGURES)
+
+
+def draw_all(pictures: Sequence[Picture], folder: Path, extensions: Sequence[str] = ("png",)) -> None:
+    folder.mkdir(exist_ok=True)
+    tasks = [partial(_save, picture, folder.absolute(), extensions) for picture in pictures]
+    workers.run("figures", tasks, local=True)
+
+
+def _save(picture: Picture, folder: Path, extensions: Sequence[str]) -> None:
+    from wdbc_cli.report.drawing import save
+
+    save(picture, folder, extensions)

@@ -209,7 +209,8 @@ class Runner:
     def results(self, step: Step, unfinished: Path | None = None) -> Results:
         name = step.stage.name
         stages = step.earlier if step.stage is REPORT else (*step.earlier, name)
-        return Results(self.out, {name: unfinished} if unfinished else {}, step.params, stages)
+        # By its full path, since a worker that draws may have begun in another folder.
+        return Results(self.out.absolute(), {name: unfinished} if unfinished else {}, step.params, stages)
 
     @contextmanager
     def replacing(self, step: Step, record: Record) -> Iterator[Context]:
