@@ -11,7 +11,7 @@ import numpy as np
 from scipy.special import expit, logit
 
 from wdbc_cli.study.evaluation.intervals import UNKNOWN, Estimate, Z, exact_binomial
-from wdbc_cli.study.evaluation.prevalence import mixed, shift_to, weights_at
+from wdbc_cli.study.evaluation.prevalence import averaged_at, shift_to, weights_at
 from wdbc_cli.study.evaluation.scores import Evaluator
 from wdbc_cli.study.logistic import fit_logistic, with_intercept
 
@@ -58,11 +58,8 @@ def calibration(evaluator: Evaluator, logits: np.ndarray, prevalence: float | No
 
 
 def brier_score(evaluator: Evaluator, logits: np.ndarray, prevalence: float | None) -> Estimate:
-    if prevalence is None:
-        return evaluator.bounded_mean((expit(logits) - evaluator.labels) ** 2)
     errors = (expit(logits + shift_to(evaluator, prevalence)) - evaluator.labels) ** 2
-    ill = evaluator.labels == 1
-    return mixed(evaluator.bounded_mean(errors, among=ill), evaluator.bounded_mean(errors, among=~ill), prevalence)
+    return averaged_at(evaluator, lambda rows: evaluator.bounded_mean(errors, among=rows), prevalence)
 
 
 def wald(repeats: list[tuple[float, float]]) -> Estimate:

@@ -14,6 +14,42 @@ MANY = 1e9
 Verdict = Literal["non-inferior", "inconclusive", "inferior"]
 Standing = Literal["met", "near", "missed"]
 
+# How each interval is made, in words that can follow "95% intervals are" in a report.
+METHODS = {
+    "auc": "from DeLong's variance by patient, widened for how the models differ between folds, in Korn and "
+    "Graubard's form",
+    "share": "exact binomial, for a number of patients that is reduced for how the models differ between folds",
+    "auc_difference": "from DeLong's paired variance by patient, corrected for skew and widened for how the models "
+    "differ between folds",
+    "share_difference": "Bonett and Price's for paired shares, widened for how the models differ between folds",
+    "mean": "from the variance between patients, widened for how the models differ between folds",
+    "cohort_auc": "from DeLong's variance, in Korn and Graubard's form",
+    "cohort_share": "exact binomial",
+    "cohort_auc_difference": "from DeLong's paired variance",
+    "cohort_share_difference": "Bonett and Price's for paired shares",
+    "combined": "recovered from those of the two classes, by Zou and Donner's method",
+    "calibration": "Wald's",
+}
+
+
+@dataclass(frozen=True)
+class Allowance:
+    """What a cross-validated score's variance gains, beyond that of its patients, from the models being learned.
+
+    The patients of one fold train the models of the others, and the saved model is none of those. No unbiased
+    estimate of this exists, so the sizes are those that give 95% coverage in `benchmarks/intervals.py`.
+    """
+
+    instability: float  # Times the variance of a patient's result from repeat to repeat
+    unseen: float  # With one repeat that cannot be seen, and this share of the patients' variance stands in
+    drift: float = 0  # Times the variance between folds that their patients do not explain
+
+
+STEADY = Allowance(instability=0.8, unseen=0.1)  # An AUC, a mean, or calls at a fixed cut-off
+AIMED = Allowance(instability=0.8, unseen=0.3)  # The share that each fold's cut-off was set to reach
+AT_CUT_OFF = Allowance(instability=0.8, unseen=0.5, drift=2)  # Any other: it moves with the few cases that set the cut
+AUC_DIFFERENCE = Allowance(instability=1.8, unseen=0.8)
+
 
 @dataclass(frozen=True)
 class Estimate:

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wdbc_cli.study.evaluation.intervals import NO_DIFFERENCE, Estimate, ratio
-from wdbc_cli.study.evaluation.scores import Evaluator
+from wdbc_cli.study.evaluation.intervals import AIMED, AT_CUT_OFF, NO_DIFFERENCE, Estimate, ratio
+from wdbc_cli.study.evaluation.scores import Calls, Evaluator
 
 
 @dataclass(frozen=True, eq=False)
@@ -65,14 +65,22 @@ class LikelihoodRatios:
     positive: Estimate
     negative: Estimate
 
+    @classmethod
+    def of(cls, scores: Calls | HalfScores) -> "LikelihoodRatios":
+        return cls(
+            positive=ratio(scores.sensitivity, scores.specificity.complement()),
+            negative=ratio(scores.sensitivity.complement(), scores.specificity),
+        )
+
 
 def half_scores(evaluator: Evaluator, logits: np.ndarray) -> HalfScores:
     made = evaluator.calls(logits >= 0)
     return HalfScores(made.accuracy, evaluator.auc(logits), made.sensitivity, made.specificity)
 
 
-def threshold_scores(evaluator: Evaluator, predictions: Predictions) -> ThresholdScores:
-    made = evaluator.calls(predictions.calls)
+def threshold_scores(evaluator: Evaluator, predictions: Predictions, aimed_at: int = 1) -> ThresholdScores:
+    """`aimed_at` is the class whose scores set the cut-offs: 0 for a rule-in threshold."""
+    made = evaluator.calls(predictions.calls, aimed_at)
     auc = evaluator.auc(predictions.logits)
     return ThresholdScores(made.accuracy, auc, made.sensitivity, made.specificity, made.ppv, made.npv)
 
@@ -88,13 +96,10 @@ def differences(evaluator: Evaluator, first: Predictions, second: Predictions) -
         return Differences(NO_DIFFERENCE, NO_DIFFERENCE)
     ill = evaluator.labels == 1
     return Differences(
-        sensitivity=evaluator.difference(first.calls, second.calls, ill),
-        specificity=evaluator.difference(~first.calls, ~second.calls, ~ill),
+        sensitivity=evaluator.difference(first.calls, second.calls, ill, allowance=AIMED),
+        specificity=evaluator.difference(~first.calls, ~second.calls, ~ill, allowance=AT_CUT_OFF),
     )
 
 
-def likelihood_ratios(evaluator: Evaluator, predictions: Predictions) -> LikelihoodRatios:
-    ill = evaluator.labels == 1
-    found = evaluator.share(predictions.calls, ill)
-    false_alarms = evaluator.share(predictions.calls, ~ill)
-    return LikelihoodRatios(ratio(found, false_alarms), ratio(found.complement(), false_alarms.complement()))
+def likelihood_ratios(evaluator: Evaluator, predictions: Predictions, aimed_at: int = 1) -> LikelihoodRatios:
+    return LikelihoodRatios.of(evaluator.calls(predictions.calls, aimed_at))

@@ -3,14 +3,16 @@
 Only the mix of patients changes: each class is taken to look as it does in the table.
 """
 
+from collections.abc import Callable
 from dataclasses import astuple, dataclass
+from functools import partial
 from math import nan
 
 import numpy as np
 from scipy.special import expit, logit
 
-from wdbc_cli.study.evaluation.intervals import Estimate, total
-from wdbc_cli.study.evaluation.predictions import Predictions, likelihood_ratios
+from wdbc_cli.study.evaluation.intervals import AT_CUT_OFF, Estimate, total
+from wdbc_cli.study.evaluation.predictions import LikelihoodRatios, Predictions
 from wdbc_cli.study.evaluation.scores import Evaluator
 
 
@@ -54,22 +56,14 @@ class AtPrevalence:
 
 def at_prevalence(evaluator: Evaluator, predictions: Predictions, prevalence: float | None = None) -> AtPrevalence:
     """With no prevalence, at the table's own."""
-    ill = evaluator.labels == 1
-    made = evaluator.calls(predictions.calls)
-    referrals = predictions.steps > 0
-    costs = predictions.costs
-    least, most = float(costs.min()), float(costs.max())
+    made = evaluator.calls(predictions.calls, aimed_at=1)
+    mean_cost = averaged_at(evaluator, partial(cost_among, evaluator, predictions), prevalence)
+    referred = averaged_at(evaluator, partial(referred_among, evaluator, predictions), prevalence)
     if prevalence is None:
         prevalence = evaluator.prevalence
-        mean_cost = evaluator.bounded_mean(costs, least, most)
-        referred = evaluator.share(referrals)
         ppv, npv = made.ppv, made.npv
     else:
-        cost_of_cases = evaluator.bounded_mean(costs, least, most, among=ill)
-        cost_of_others = evaluator.bounded_mean(costs, least, most, among=~ill)
-        mean_cost = mixed(cost_of_cases, cost_of_others, prevalence)
-        referred = mixed(evaluator.share(referrals, ill), evaluator.share(referrals, ~ill), prevalence)
-        ratios = likelihood_ratios(evaluator, predictions)
+        ratios = LikelihoodRatios.of(made)
         ppv = risk_after(ratios.positive, prevalence)
         npv = risk_after(ratios.negative, prevalence).complement()
     return AtPrevalence(
@@ -83,8 +77,23 @@ def at_prevalence(evaluator: Evaluator, predictions: Predictions, prevalence: fl
     )
 
 
-def mixed(of_cases: Estimate, of_others: Estimate, prevalence: float) -> Estimate:
-    return total(of_cases.times(prevalence), of_others.times(1 - prevalence))
+def cost_among(evaluator: Evaluator, predictions: Predictions, rows: np.ndarray) -> Estimate:
+    costs = predictions.costs
+    return evaluator.bounded_mean(costs, float(costs.min()), float(costs.max()), among=rows, allowance=AT_CUT_OFF)
+
+
+def referred_among(evaluator: Evaluator, predictions: Predictions, rows: np.ndarray) -> Estimate:
+    return evaluator.share(predictions.steps > 0, rows, allowance=AT_CUT_OFF)
+
+
+def averaged_at(
+    evaluator: Evaluator, mean_among: Callable[[np.ndarray], Estimate], prevalence: float | None
+) -> Estimate:
+    """A mean over patients, from its value in each class."""
+    ill = evaluator.labels == 1
+    if prevalence is None:
+        return mean_among(np.ones_like(ill))
+    return total(mean_among(ill).times(prevalence), mean_among(~ill).times(1 - prevalence))
 
 
 def risk_after(likelihood_ratio: Estimate, prevalence: float) -> Estimate:

@@ -12,7 +12,20 @@ from math import isnan, nan, sqrt
 import numpy as np
 
 from wdbc_cli.study.evaluation.folds import Split
-from wdbc_cli.study.evaluation.intervals import MANY, NO_DIFFERENCE, UNKNOWN, Estimate, Z, bounded, exact_binomial
+from wdbc_cli.study.evaluation.intervals import (
+    AIMED,
+    AT_CUT_OFF,
+    AUC_DIFFERENCE,
+    MANY,
+    NO_DIFFERENCE,
+    STEADY,
+    UNKNOWN,
+    Allowance,
+    Estimate,
+    Z,
+    bounded,
+    exact_binomial,
+)
 from wdbc_cli.tables.dataset import patient_weights
 
 REMEMBERED = 4  # Rankings. Each panel's is asked for several times running, and the reference's for every panel
@@ -109,8 +122,13 @@ class Evaluator:
         """What drawing other patients would do to the score of one repeat."""
         return float(np.mean([np.square(np.bincount(self.patients, row)).sum() for row in influence]))
 
-    def variance(self, influence: np.ndarray) -> float:
+    def variance(self, influence: np.ndarray, allowance: Allowance) -> float:
+        """A fixed model needs no allowance."""
         return self.patient_variance(influence)
+
+    def skew_shift(self, influence: np.ndarray) -> float:
+        """How far to move the interval of a difference in AUC. DeLong's, for fixed models, is left as published."""
+        return 0.0
 
     def size(self, among: np.ndarray | bool) -> float:
         """How many patients these rows are. `among` may differ from repeat to repeat."""
@@ -121,29 +139,37 @@ class Evaluator:
         value = float((table * weights).sum() / len(table)) if self.size(among) else nan
         return Statistic(value, (table - value) * weights)
 
-    def mean(self, table: np.ndarray, among: np.ndarray | bool = True) -> Estimate:
+    def mean(self, table: np.ndarray, among: np.ndarray | bool = True, *, allowance: Allowance = STEADY) -> Estimate:
         mean = self.average(table, among)
         if isnan(mean.value):
             return UNKNOWN
-        half = Z * sqrt(self.variance(mean.influence))
+        half = Z * sqrt(self.variance(mean.influence, allowance))
         return Estimate(mean.value, mean.value - half, mean.value + half)
 
     def bounded_mean(
-        self, table: np.ndarray, least: float = 0, most: float = 1, *, among: np.ndarray | bool = True
+        self,
+        table: np.ndarray,
+        least: float = 0,
+        most: float = 1,
+        *,
+        among: np.ndarray | bool = True,
+        allowance: Allowance = STEADY,
     ) -> Estimate:
         """Of values between two bounds."""
         span = most - least or 1
-        plain = self.mean((table - least) / span, among)
+        plain = self.mean((table - least) / span, among, allowance=allowance)
         if isnan(plain.value):
             return UNKNOWN
         share = bounded(min(max(plain.value, 0), 1), plain.high - plain.value)
         return Estimate(*(least + span * end for end in astuple(share)))
 
-    def share(self, events: np.ndarray, among: np.ndarray | bool = True) -> Estimate:
+    def share(self, events: np.ndarray, among: np.ndarray | bool = True, *, allowance: Allowance = STEADY) -> Estimate:
         """How often an event happens among some rows, with the exact binomial interval."""
         return exact_binomial(self.size(events & among), self.size(among))
 
-    def difference(self, first: np.ndarray, second: np.ndarray, among: np.ndarray | bool = True) -> Estimate:
+    def difference(
+        self, first: np.ndarray, second: np.ndarray, among: np.ndarray | bool = True, *, allowance: Allowance = STEADY
+    ) -> Estimate:
         """Of two methods' shares, paired on the repeats that they have in common.
 
         Bonett and Price's interval adds one patient on whom they disagree each way, so it holds when few or none do.
@@ -154,19 +180,21 @@ class Evaluator:
             return UNKNOWN
         size = self.size(among)
         centre = paired.value * size / (size + 2)
-        squares = size**2 * self.variance(paired.influence) + 2 + 2 * paired.value * centre
+        squares = size**2 * self.variance(paired.influence, allowance) + 2 + 2 * paired.value * centre
         half = Z * sqrt(squares) / (size + 2)
         return Estimate(paired.value, max(centre - half, -1), min(centre + half, 1))
 
-    def calls(self, calls: np.ndarray) -> Calls:
+    def calls(self, calls: np.ndarray, aimed_at: int | None = None) -> Calls:
+        """`aimed_at` is the class whose scores set each fold's cut-off, if that was learned."""
+        usual = STEADY if aimed_at is None else AT_CUT_OFF
         ill = self.labels == 1
         right = calls == ill
         return Calls(
-            accuracy=self.share(right),
-            sensitivity=self.share(right, ill),
-            specificity=self.share(right, ~ill),
-            ppv=self.share(right, calls),
-            npv=self.share(right, ~calls),
+            accuracy=self.share(right, allowance=usual),
+            sensitivity=self.share(right, ill, allowance=AIMED if aimed_at == 1 else usual),
+            specificity=self.share(right, ~ill, allowance=AIMED if aimed_at == 0 else usual),
+            ppv=self.share(right, calls, allowance=AIMED if aimed_at == 0 else usual),
+            npv=self.share(right, ~calls, allowance=AIMED if aimed_at == 1 else usual),
             counts=Counts(*map(self.size, (calls & ill, ~calls & ill, calls & ~ill, ~calls & ~ill))),
         )
 
@@ -203,7 +231,7 @@ class Evaluator:
         if not self.class_sizes.all():
             return UNKNOWN
         ranking = self.ranking(scores)
-        half = Z * sqrt(self.variance(ranking.influence))
+        half = Z * sqrt(self.variance(ranking.influence, STEADY))
         trials = 3 * self.class_sizes.prod() / self.class_sizes.sum()
         estimate = bounded(ranking.value, half, MANY if half > 1e-9 else trials, self.class_sizes.min())
         return replace(estimate, low=min(estimate.low, exact_binomial(trials, trials).low))
@@ -216,10 +244,14 @@ class Evaluator:
         if np.array_equal(first[:common], second[:common]):
             return NO_DIFFERENCE
         paired = self.ranking(first[:common]) - self.ranking(second[:common])
+        half = Z * sqrt(self.variance(paired.influence, AUC_DIFFERENCE))
+        shift = self.skew_shift(paired.influence)
         # With few cases, the table may simply hold none that the two methods rank differently. So allow at least for
         # one more patient, whom one ranks first and the other last.
-        half = max(Z * sqrt(self.variance(paired.influence)), 1 / float(self.class_sizes.min()))
-        return Estimate(paired.value, max(paired.value - half, -1), min(paired.value + half, 1))
+        least = 1 / float(self.class_sizes.min())
+        below = max(half - shift, least)
+        above = max(half + shift, least)
+        return Estimate(paired.value, max(paired.value - below, -1), min(paired.value + above, 1))
 
 
 @dataclass(frozen=True, eq=False)
@@ -255,3 +287,32 @@ class FoldEvaluator(Evaluator):
     def ranked_together(self, repeat: int) -> Sequence[np.ndarray]:
         """Each fold, because the scores of different folds come from different models; failing that, all rows."""
         return self.fold_rows[repeat] if self.is_balanced else super().ranked_together(repeat)
+
+    def variance(self, influence: np.ndarray, allowance: Allowance) -> float:
+        patients = self.patient_variance(influence)
+        repeats = len(influence)
+        if repeats == 1:
+            learning = allowance.unseen * patients
+        else:
+            instability = self.patient_variance(influence - influence.mean(axis=0)) * repeats / (repeats - 1)
+            learning = allowance.instability * instability
+        if allowance.drift:
+            sums = [np.bincount(folds, row) for folds, row in zip(self.folds, influence, strict=False)]
+            between_folds = (
+                np.square(np.concatenate(sums)).sum() / repeats * self.fold_count / max(self.fold_count - 1, 1)
+            )
+            learning += allowance.drift * max(between_folds - patients, 0)
+        return patients + learning
+
+    def skew_shift(self, influence: np.ndarray) -> float:
+        """Johnson's correction of a t interval. A panel's loss often lies in a few patients, and a table that happens
+        to hold fewer of them shows both a smaller loss and a smaller variance."""
+        by_patient = np.bincount(self.patients, influence.mean(axis=0))
+        return (2 * Z**2 + 1) / 6 * float(np.sum(by_patient**3) / (by_patient @ by_patient or 1))
+
+    def share(self, events: np.ndarray, among: np.ndarray | bool = True, *, allowance: Allowance = STEADY) -> Estimate:
+        """Never narrower than the exact binomial interval."""
+        mean = self.mean(events, among, allowance=allowance)
+        if isnan(mean.value):
+            return UNKNOWN
+        return bounded(min(mean.value, 1), mean.high - mean.value, most_trials=self.size(among))

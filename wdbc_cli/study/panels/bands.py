@@ -26,7 +26,7 @@ class Question:
 
 def answers(data: Dataset, rows: np.ndarray, questions: list[Question]) -> np.ndarray:
     """(rows, questions): 1 for yes, 0 for no and NaN for not measured."""
-    columns = [question.column for question in questions]
+    columns = np.array([question.column for question in questions], int)
     values = data.values[np.ix_(rows, columns)]
     asked = np.array([question.value for question in questions])
     categorical = np.array([bool(data.columns[column].levels) for column in columns], bool)

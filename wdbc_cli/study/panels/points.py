@@ -183,7 +183,8 @@ def learn_scorecard(data: Dataset, split: Split, model: Fitted, aim: Aim) -> Sco
 
 def attention_to(logits: np.ndarray, threshold: float) -> np.ndarray:
     """The bands should be finest where the class is in doubt, and around the threshold."""
-    return sum(expit(logits - at) * expit(at - logits) for at in (0, threshold)) + LEAST_ATTENTION
+    distances = logits - np.array([[0], [threshold]])
+    return (expit(distances) * expit(-distances)).sum(axis=0) + LEAST_ATTENTION
 
 
 def in_points(
