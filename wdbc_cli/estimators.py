@@ -13,7 +13,7 @@ import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, OneToOneFeatureMixin, RegressorMixin, TransformerMixin
 from sklearn.utils import Tags, check_random_state
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_array, check_is_fitted, validate_data
+from sklearn.utils.validation import check_array, check_consistent_length, check_is_fitted, validate_data
 
 from wdbc_cli import workers
 from wdbc_cli.nn.activations import ACTIVATIONS, softmax
@@ -25,9 +25,10 @@ from wdbc_cli.nn.network import Layers
 from wdbc_cli.nn.optimizers import SCHEDULES, optimizer_named
 from wdbc_cli.params import GruParams
 from wdbc_cli.study.evaluation.folds import Split, deal
-from wdbc_cli.study.learners.encoding import learn_encoder
 from wdbc_cli.study.papers import agarap
-from wdbc_cli.study.papers.crossfit import Design, Problem, cross_fit
+from wdbc_cli.study.papers.expansion import DivergedError, Expander, expand
+from wdbc_cli.study.papers.trials import Design
+from wdbc_cli.tables.dataset import Column, Dataset, Layout, Reading
 
 HOLDOUT_FOLDS = 10  # Early stopping watches one row in this many
 
@@ -83,7 +84,8 @@ class _Network(_Estimator):
         (trained,) = workers.train_all("network", [fit])
         if trained.diverged:
             raise ValueError(f"Training diverged at learning_rate={self.learning_rate}. Lower it, or scale the inputs.")
-        self.network_, self.loss_curve_ = trained.network, trained.history.loss
+        self.network_ = trained.network
+        self.loss_curve_ = trained.history.loss
         return self
 
     def _outputs(self, X: Any) -> np.ndarray:
@@ -140,7 +142,8 @@ class FeedForwardClassifier(_Classifier, _FeedForward):
     """
 
     def fit(self, X: Any, y: Any) -> Self:
-        seed, (X, labels) = self._begin(), self._labels(X, y)
+        seed = self._begin()
+        X, labels = self._labels(X, y)
         return self._fit(X, np.eye(len(self.classes_))[labels], CrossEntropy(), seed)
 
     def predict_proba(self, X: Any) -> np.ndarray:
@@ -151,8 +154,10 @@ class FeedForwardRegressor(RegressorMixin, _FeedForward):
     """A network for one target or many, which it standardises itself. The loss is their MSE + l1 Σ|w| + l2 Σw²."""
 
     def fit(self, X: Any, y: Any) -> Self:
-        seed, (X, y) = self._begin(), validate_data(self, X, y, multi_output=True, y_numeric=True)
-        self.mean_, self.scale_ = y.mean(axis=0), np.where(y.std(axis=0) > 0, y.std(axis=0), 1)
+        seed = self._begin()
+        X, y = validate_data(self, X, y, multi_output=True, y_numeric=True)
+        self.mean_ = y.mean(axis=0)
+        self.scale_ = np.where(y.std(axis=0) > 0, y.std(axis=0), 1)
         return self._fit(X, ((y - self.mean_) / self.scale_).reshape(len(y), -1), SquaredError(), seed)
 
     def predict(self, X: Any) -> np.ndarray:
@@ -177,7 +182,8 @@ class GRUSVMClassifier(_Classifier):
     random_state: Any = None
 
     def fit(self, X: Any, y: Any) -> Self:
-        seed, (X, labels) = self._begin(), self._labels(X, y)
+        seed = self._begin()
+        X, labels = self._labels(X, y)
         if len(self.classes_) > 2:
             raise ValueError(f"Only binary classification is supported. y holds {len(self.classes_)} classes.")
         network = agarap.gru_svm(GruParams(cells=self.cells, dropout=self.dropout, c=self.C))
@@ -192,14 +198,14 @@ class GRUSVMClassifier(_Classifier):
 
 @_estimator
 class FeatureExpander(OneToOneFeatureMixin, TransformerMixin, _Estimator):
-    """Replaces the costly columns of X by their prediction from the `cheap` ones, given by name or position.
-    By default, all but the last are cheap.
+    """Replaces the costly columns of X by their prediction from the `cheap` ones, given by name, by position or as a
+    mask. By default, all but the last are cheap.
 
     `fit_transform` cross-fits, so that the next step learns from predictions as rough as those that it will be given.
     `transform` reads only the cheap columns, and takes a table of those alone too. Cells may be NaN.
     """
 
-    cheap: Sequence[int | str] | None = None
+    cheap: Sequence[int | str | bool] | None = None
     hidden: Sequence[int] = (32,)
     l2: float = 3e-3
     learning_rate: float = 0.01
@@ -215,38 +221,61 @@ class FeatureExpander(OneToOneFeatureMixin, TransformerMixin, _Estimator):
         return self
 
     def fit_transform(self, X: Any, y: Any = None, groups: Any = None) -> np.ndarray:
-        """Rows with equal `groups` share a fold."""
+        """Rows with equal `groups` share a fold, and count as one."""
         seed = self._begin()
         X = validate_data(self, X, ensure_min_samples=self.folds, ensure_min_features=2, **self._checks)
         self.cheap_ = self._positions()
-        self.costly_ = np.setdiff1d(np.arange(X.shape[1]), self.cheap_)
-        self.encoder_ = learn_encoder(X[:, self.cheap_], range(len(self.cheap_)), [0] * len(self.cheap_), self.whiten)
-        self.targets_ = learn_encoder(X, self.costly_.tolist(), [0] * len(self.costly_))
+        data = self._dataset(X, groups)
         rows = np.arange(len(X))
-        split = Split("all", rows, rows[:0], deal(rows if groups is None else np.asarray(groups), self.folds, (seed,)))
-        problem = Problem(split, self.encoder_(X[:, self.cheap_]), self.targets_.targets(X))
+        split = Split("all", rows, rows[:0], deal(data.patients, self.folds, (seed,)))
         design = Design(tuple(self.hidden), self.l2, self.learning_rate, Recipe(self.epochs, schedule="cosine"))
-        ((fitted,),) = cross_fit("expander", [problem], [design], self.seeds, seed)
-        if fitted.diverged:
-            raise ValueError(f"Training diverged at learning_rate={self.learning_rate}. Lower it.")
-        self.network_ = fitted.network
-        return self._table(X[:, self.cheap_], fitted.outputs())
+        try:
+            (expansion,) = expand(data, [split], Expander(design, data.costly, self.whiten, self.seeds), seed)
+        except DivergedError:
+            raise ValueError(f"Training diverged at learning_rate={self.learning_rate}. Lower it.") from None
+        self.encoders_ = expansion.encoders
+        self.network_ = expansion.network
+        return self._with_predicted(X.copy(), expansion.predicted)
 
     def transform(self, X: Any) -> np.ndarray:
         check_is_fitted(self)
         cheap = self._cheap_columns(X)
-        return self._table(cheap, self.network_(self.encoder_(cheap)))
+        table = np.full((len(cheap), self.n_features_in_), np.nan)
+        table[:, self.cheap_] = cheap
+        return self._with_predicted(table, self.network_(self.encoders_.cheap(table)))
 
     def _positions(self) -> np.ndarray:
-        known: dict[Any, int] = {index: index for index in range(self.n_features_in_)}
+        count = self.n_features_in_
+        cheap = list(range(count - 1) if self.cheap is None else self.cheap)
+        flags = [isinstance(column, bool | np.bool_) for column in cheap]
+        if any(flags):
+            if not all(flags) or len(cheap) != count:
+                raise ValueError(f"cheap, as a mask, needs True or False for each of X's {count} columns, not {cheap}.")
+            cheap = [index for index, wanted in enumerate(cheap) if wanted]
+        known: dict[Any, int] = {index: index for index in range(count)}
         known |= {name: index for index, name in enumerate(getattr(self, "feature_names_in_", ()))}
-        cheap = range(self.n_features_in_ - 1) if self.cheap is None else self.cheap
         if unknown := [column for column in cheap if column not in known]:
             raise ValueError(f"cheap holds {unknown}, which are not columns of X.")
         positions = list(dict.fromkeys(known[column] for column in cheap))
-        if not 0 < len(positions) < self.n_features_in_:
+        if not 0 < len(positions) < count:
             raise ValueError(f"cheap must hold some columns of X but not all, not {self.cheap!r}.")
         return np.array(positions)
+
+    def _dataset(self, X: np.ndarray, groups: Any) -> Dataset:
+        """With no outcome, which the expansion never reads."""
+        rows = np.arange(len(X))
+        check_consistent_length(X, groups)
+        return Dataset(
+            ids=rows.astype(str),
+            labels=np.zeros(len(X), int),
+            patients=rows if groups is None else np.unique(groups, return_inverse=True)[1],
+            values=X,
+            columns=tuple(Column(str(index)) for index in range(X.shape[1])),
+            cheap=tuple(self.cheap_.tolist()),
+            measurements=(),
+            layout=Layout(target="", positive=(), negative=(), positive_name="", negative_name=""),
+            reading=Reading("X", len(X)),
+        )
 
     def _cheap_columns(self, X: Any) -> np.ndarray:
         named = hasattr(X, "columns") and hasattr(self, "feature_names_in_")
@@ -256,9 +285,9 @@ class FeatureExpander(OneToOneFeatureMixin, TransformerMixin, _Estimator):
             return values
         return validate_data(self, X, reset=False, **self._checks)[:, self.cheap_]
 
-    def _table(self, cheap: np.ndarray, predicted: np.ndarray) -> np.ndarray:
-        table = np.empty((len(cheap), self.n_features_in_))
-        table[:, self.cheap_], table[:, self.costly_] = cheap, self.targets_.in_own_units(predicted)
+    def _with_predicted(self, table: np.ndarray, predicted: np.ndarray) -> np.ndarray:
+        costly = self.encoders_.costly
+        table[:, costly.columns] = costly.in_own_units(predicted)
         return table
 
     def __sklearn_tags__(self) -> Tags:

@@ -56,8 +56,6 @@ Widths = Annotated[list[Width], _some, _spans(doubling=True), _distinct]
 Hidden = Annotated[list[Width], BeforeValidator(_listed)]
 Penalties = Annotated[list[Penalty], _some, BeforeValidator(_listed), _distinct]
 Activation = Literal["leaky_relu", "relu", "tanh", "sigmoid", "linear", "softmax"]
-# From the simplest model to the most elaborate, which is the order in which `classify` prefers them. joint and its
-# control label_only end as the same network; the tie goes to the one that learned from more.
 Route = Literal["cheap", "joint", "label_only", "expanded", "weighted", "expanded_ffnn", "full"]
 PaperModel = Literal["gru_svm", "linear_regression", "mlp", "nn_l1", "nn_l2", "softmax", "svm"]
 Baseline = Literal["logistic", "gradient_boosting", "rbf_svm"]
@@ -151,7 +149,7 @@ class TuneParams(Section):
     """The search for the expander, the network that predicts the costly columns from the cheap ones."""
 
     search: Literal["grid", "halving"] = Field(
-        "grid", description="grid trains all to the end; halving drops the worst"
+        "grid", description="grid trains each candidate while it can still win; halving keeps the best third"
     )
     layers: Depths = Field([1, 2], description="Numbers of hidden layers; 1-4 is 1, 2, 3, 4")
     widths: Widths = Field([16, 32, 64], description="Units in each hidden layer; 8-64 is 8, 16, 32, 64")
@@ -173,6 +171,7 @@ class TuneParams(Section):
     momentum: float = Field(0.0, ge=0, lt=1, description="Momentum of sgd")
     schedule: Literal["cosine", "constant", "exponential"] = Field("cosine", description="How the learning rate falls")
     batch_size: Count | None = Field(None, description="Rows in a step; null is all of them")
+    stop_early: bool = Field(True, description="Stop a candidate that can no longer win; false trains it to the end")
 
 
 class ExpandParams(Section):
@@ -181,6 +180,7 @@ class ExpandParams(Section):
     network: Literal["tuned", "paper"] = Field("tuned", description="The search's winner, or Bogner's 32-32 network")
     folds: Folds = Field(5, description="Folds of expanded.csv, and inner folds of every route")
     seeds: Count = Field(2, description="Networks averaged in each fold")
+    stop_early: bool = Field(True, description="Stop the tuned network once it has converged")
 
 
 class SoftmaxParams(Section):
@@ -202,7 +202,7 @@ class ScanParams(Section):
 
 
 class JointParams(Section):
-    """The network of the route joint, of its control label_only, and of full where it beats logistic regression."""
+    """The network of the route joint, and of its control label_only."""
 
     hidden: Hidden = Field([32], description="Widths of the hidden layers")
     l2: Penalties = Field([0.002, 0.015], description="Penalties to choose from, inside each fold")
@@ -219,6 +219,7 @@ class ClassifyParams(Section):
         list(get_args(Route)), description="The routes to score; the controls cheap and full always are"
     )
     simpler_within: Penalty = Field(0.001, description="Recommend the simplest route within this AUC of the best")
+    stop_early: bool = Field(True, description="Halve each scan, and stop a network once it has converged")
     softmax: SoftmaxParams = SoftmaxParams()
     ffnn: ScanParams = ScanParams()
     joint: JointParams = JointParams()

@@ -13,7 +13,10 @@ def tabulate(fit: Fit, rows: np.ndarray) -> np.ndarray:
     """[inputs | targets | cell weights] for these rows. The weighted sum of a loss's cells is their mean."""
     targets = fit.targets[rows]
     present = ~np.isnan(targets)
-    weights = present / max(1, present.sum()) * (1 if fit.output_weights is None else fit.output_weights)
+    weights = present * (1.0 if fit.row_weights is None else fit.row_weights[rows, None])
+    weights /= weights.sum() or 1
+    if fit.output_weights is not None:
+        weights *= fit.output_weights
     return np.hstack([fit.inputs[rows], np.where(present, targets, 0), weights], dtype=fit.recipe.dtype)
 
 

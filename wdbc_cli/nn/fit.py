@@ -29,6 +29,7 @@ class Recipe:
     most_batches: int | None = None  # Cuts an epoch short; the next goes on through the same shuffle
     schedule: str = "constant"
     patience: int | None = None  # Stop after this many epochs without a lower loss, and keep the best weights
+    tolerance: float = 0.0  # For `patience`, a loss counts as lower only if it is lower by this share
     record_every: int = 10  # Epochs between entries of the history, which is also when early stopping looks
     metric: Callable[[np.ndarray, np.ndarray], np.ndarray] | None = None  # Like a loss's `cells`; only recorded
     dtype: str = "float32"
@@ -57,8 +58,10 @@ class Fit:
     seed: tuple[int, ...]
     rate: float
     output_weights: np.ndarray | None = None  # (outputs,) factors on each output's share of the loss
+    row_weights: np.ndarray | None = None  # (table rows,) factors on each row's share
+    start: np.ndarray | None = None  # First weights, in place of a random draw
     holdout: np.ndarray | None = None  # Rows whose loss is recorded, and decides early stopping
-    pause: int | None = None  # Train only up to this epoch, and return a checkpoint
+    pause: int | None = None  # Train only up to this epoch, and return a checkpoint unless it has stopped
     resume: Checkpoint | None = None
 
     def __post_init__(self) -> None:

@@ -15,8 +15,9 @@ TABLE_VALUES = 8_000_000  # Each model of a stack has its own copy of its rows
 
 
 def kind(fit: Fit) -> Hashable:
-    """What the models of a stack must share. Rates, penalties, seeds and data may differ."""
-    layers = tuple(replace(layer, l1=0.0, l2=0.0) for layer in fit.layers)
+    """What the models of a stack must share. Rates, seeds and data may differ, and so may penalties unless the models
+    stop early: a stack runs until its last model stops, and models with one penalty stop at about the same time."""
+    layers = fit.layers if fit.recipe.patience else tuple(replace(layer, l1=0.0, l2=0.0) for layer in fit.layers)
     holdout = None if fit.holdout is None else padded(len(fit.holdout))
     return layers, fit.recipe, fit.inputs.shape[1], fit.shuffled, fit.batch_rows, fit.batches, fit.epochs, holdout
 

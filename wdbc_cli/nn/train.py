@@ -6,6 +6,7 @@ from time import perf_counter
 
 import numpy as np
 
+from wdbc_cli.nn import stacks
 from wdbc_cli.nn.batches import Batch, Penalty, Shuffler, tabulate
 from wdbc_cli.nn.fit import Checkpoint, Fit, History, Trained, padded
 from wdbc_cli.nn.network import Ensemble, Stack, first_weights
@@ -30,11 +31,20 @@ def train(fits: Sequence[Fit]) -> list[Trained]:
         return [training.result(model, seconds) for model in range(len(fits))]
 
 
+def train_in_stacks(fits: Sequence[Fit]) -> list[Trained]:
+    """Train any fits in this process, one stack after another."""
+    results: dict[int, Trained] = {}
+    for stack in stacks.plan(fits):
+        results.update(zip(stack, train([fits[index] for index in stack]), strict=True))
+    return [results[index] for index in range(len(fits))]
+
+
 def starting_point(fit: Fit) -> Checkpoint:
     if fit.resume:
         return deepcopy(fit.resume)
     rng = np.random.default_rng(fit.seed)
-    w = first_weights(fit.layers, fit.inputs.shape[1], rng).astype(fit.recipe.dtype)
+    w = first_weights(fit.layers, fit.inputs.shape[1], rng) if fit.start is None else fit.start
+    w = w.astype(fit.recipe.dtype)
     return Checkpoint(0, w, np.zeros((fit.recipe.optimizer.moments, len(w)), w.dtype), rng, np.empty(0, np.intp))
 
 
@@ -42,14 +52,19 @@ class Training:
     """The state of one stack while it trains."""
 
     def __init__(self, fits: Sequence[Fit]) -> None:
-        self.fits, self.recipe, self.batches = fits, fits[0].recipe, fits[0].batches
+        self.fits = fits
+        self.recipe = fits[0].recipe
+        self.batches = fits[0].batches
         starts = [starting_point(fit) for fit in fits]
         self.w = np.stack([start.weights for start in starts])
         self.moments = np.stack([start.moments for start in starts], axis=1)
-        self.rngs, self.queues = [start.rng for start in starts], [start.queue for start in starts]
+        self.rngs = [start.rng for start in starts]
+        self.queues = [start.queue for start in starts]
         self.rates = np.array([[fit.rate] for fit in fits], self.w.dtype)
         self.stack = Stack(fits[0].layers, self.w, fits[0].inputs.shape[1], fits[0].batch_rows, self.rngs)
-        self.batch, self.penalty, self.watch = Batch(self.stack), Penalty(fits, self.w), Watch(fits, self.w)
+        self.batch = Batch(self.stack)
+        self.penalty = Penalty(fits, self.w)
+        self.watch = Watch(fits, self.w)
         self.shuffler = Shuffler(fits, self.rngs, self.queues) if fits[0].shuffled else None
         if self.shuffler is None:
             for model, fit in enumerate(fits):
@@ -69,7 +84,9 @@ class Training:
         return self.batch.mean(self.recipe.loss.cells) + self.penalty.value()
 
     def run_epoch(self, epoch: int, recorded: bool) -> None:
-        recipe, losses, metrics = self.recipe, [], []
+        recipe = self.recipe
+        losses = []
+        metrics = []
         rates = self.rates * SCHEDULES[recipe.schedule](epoch / recipe.epochs)
         if self.shuffler:
             self.shuffler.start_epoch()
@@ -87,13 +104,16 @@ class Training:
                 self.w[np.abs(self.w) < NEGLIGIBLE] = 0
 
     def result(self, model: int, seconds: float) -> Trained:
-        fit, history = self.fits[model], self.watch.history(model)
+        fit = self.fits[model]
+        history = self.watch.history(model)
         w = (self.watch.best_w if self.recipe.patience else self.w)[model].copy()
         diverged = not (np.isfinite(w).all() and history.loss[-1] <= BLOW_UP * max(history.loss[0], 1))
         epoch = int(history.epochs[-1])
-        paused = Checkpoint(epoch, w, self.moments[:, model], self.rngs[model], self.queues[model])
+        checkpoint = None
+        if epoch < self.recipe.epochs and not self.watch.stopped[model]:
+            checkpoint = Checkpoint(epoch, self.w[model], self.moments[:, model], self.rngs[model], self.queues[model])
         steps = (epoch - fit.epochs.start) * self.batches
-        return Trained(Ensemble(fit.layers, w[None]), history, steps, seconds, diverged, paused if fit.pause else None)
+        return Trained(Ensemble(fit.layers, w[None]), history, steps, seconds, diverged, checkpoint)
 
 
 class Watch:
@@ -104,10 +124,15 @@ class Watch:
     """
 
     def __init__(self, fits: Sequence[Fit], w: np.ndarray) -> None:
-        self.recipe, self.w, self.best_w = fits[0].recipe, w, w.copy()
+        self.recipe = fits[0].recipe
+        self.w = w
+        self.best_w = w.copy()
         self.records: list[np.ndarray] = []
-        self.lengths, self.best_epoch = np.zeros((2, len(fits)), int)
-        self.best_loss, self.stopped = np.full(len(fits), np.inf), np.zeros(len(fits), bool)
+        self.lengths = np.zeros(len(fits), int)
+        self.best_loss = np.full(len(fits), np.inf)
+        self.gain_loss = np.full(len(fits), np.inf)  # The last loss that was lower by the tolerance, and its epoch
+        self.gain_epoch = np.zeros(len(fits), int)
+        self.stopped = np.zeros(len(fits), bool)
         self.holdout = None
         if fits[0].holdout is not None:
             self.holdout = Batch(Stack(fits[0].layers, w, fits[0].inputs.shape[1], padded(len(fits[0].holdout))))
@@ -122,15 +147,17 @@ class Watch:
         self.records.append(np.array([np.full(len(loss), epoch), loss, holdout_loss, metric]))
         self.lengths += ~self.stopped
         if self.recipe.patience:
-            watched = holdout_loss if self.holdout else loss
-            better = (watched < self.best_loss) & ~self.stopped
-            self.best_w[better], self.best_loss[better], self.best_epoch[better] = (
-                self.w[better],
-                watched[better],
-                epoch,
-            )
-            self.stopped |= epoch - self.best_epoch >= self.recipe.patience
+            self.keep_best(epoch, holdout_loss if self.holdout else loss, self.recipe.patience)
         self.stopped |= ~np.isfinite(loss)
+
+    def keep_best(self, epoch: int, loss: np.ndarray, patience: int) -> None:
+        better = (loss < self.best_loss) & ~self.stopped
+        self.best_w[better] = self.w[better]
+        self.best_loss[better] = loss[better]
+        gained = better & (loss < self.gain_loss * (1 - self.recipe.tolerance))
+        self.gain_loss[gained] = loss[gained]
+        self.gain_epoch[gained] = epoch
+        self.stopped |= epoch - self.gain_epoch >= patience
 
     def history(self, model: int) -> History:
         epochs, loss, holdout_loss, metric = np.array(self.records)[: self.lengths[model], :, model].T

@@ -1,61 +1,33 @@
 """Expand the cheap columns to all of them: the paper's out-of-fold table, and one expansion inside each split."""
 
 from dataclasses import replace
-from typing import Any
 
-from wdbc_cli.nn.dense import Dense
-from wdbc_cli.nn.fit import Recipe
-from wdbc_cli.nn.losses import SquaredError
-from wdbc_cli.nn.network import Ensemble
-from wdbc_cli.nn.optimizers import SGD, Adam
 from wdbc_cli.stages.context import Context, dataset_table
-from wdbc_cli.study.evaluation.folds import Split, nested_splits
-from wdbc_cli.study.learners.encoding import Encoder, feature_names
-from wdbc_cli.study.papers.crossfit import Design
-from wdbc_cli.study.papers.expansion import (
-    Expander,
-    Expansion,
-    blind_splits,
-    errors,
-    expand,
-    expanded_values,
-    paper_expander,
-)
+from wdbc_cli.study.evaluation.folds import Nested
+from wdbc_cli.study.papers.expansion import Expander, Expansion, columns_to_predict, paper_expander
+from wdbc_cli.study.papers.expansion_scores import ExpansionResult, expand_out_of_fold
+from wdbc_cli.study.papers.tuning import TuneResult
 
 
-def load_expander(context: Context, stage: str = "oof-expand") -> Expander:
-    return context.load(stage, "expander.npz", Expander, Design, Recipe, SquaredError, Adam, SGD)
+def run(context: Context) -> ExpansionResult:
+    data = context.data
+    params = context.params
+    expander = chosen_expander(context)
+    expanded = expand_out_of_fold(data, context.folds, expander, params=params.oof_expand, seed=params.seed)
 
-
-def load_expansions(context: Context) -> tuple[Expansion, ...]:
-    """One for each outer split, and a last for all rows."""
-    return context.load("oof-expand", "nested.npz", Expansion, Split, Encoder, Ensemble, Dense)
+    context.save("nested.npz", expanded.nested)
+    context.write_table("expanded.csv", dataset_table(data, expanded.values))
+    features = expanded.result.features
+    context.write_table("errors.csv", [{**vars(each), "feature": each.feature.name} for each in features])
+    return expanded.result
 
 
 def chosen_expander(context: Context) -> Expander:
     if context.params.oof_expand.network == "tuned":
-        return load_expander(context, "tune")
-    paper = paper_expander()
+        return context.results.result("tune", TuneResult).expander
+    paper = paper_expander(columns_to_predict(context.data, context.shortcuts, context.params.seed))
     return replace(paper, design=replace(paper.design, recipe=context.shortcuts.recipe(paper.design.recipe)))
 
 
-def run(context: Context) -> dict[str, Any]:
-    data, params, seed = context.data, context.params.oof_expand, context.params.seed
-    expander = replace(chosen_expander(context), seeds=params.seeds)
-    splits = blind_splits(data, params.folds, seed, "table")
-    expansions = expand(data, [*splits, *nested_splits(data, context.folds, params.folds, seed)], expander, seed)
-    table, nested = expansions[: params.folds], expansions[params.folds :]
-    missed = errors(data, splits, [each.predicted[each.split.test] for each in table])
-
-    context.save("expander.npz", expander)
-    context.save("nested.npz", tuple(nested))
-    context.write_table("expanded.csv", dataset_table(data, expanded_values(data, table)))
-    features = feature_names([data.columns[column] for column in data.costly])
-    context.write_table("errors.csv", {"feature": features, "mse": missed.mean(0), "mse_raw": missed.mean(0, raw=True)})
-    return {
-        "mse": missed.mean(),
-        "mse_raw": missed.mean(raw=True),
-        "network": str(expander.design),
-        "inputs": "whitened" if expander.whiten else "plain",
-        "epochs": expander.design.recipe.epochs,
-    }
+def load_expansions(context: Context) -> Nested[Expansion]:
+    return context.load("oof-expand", "nested.npz", Nested)

@@ -13,6 +13,8 @@ FULL_BATCH_ROWS = 1500
 BATCH_SIZE = 512
 EPOCH_ROWS = 1024
 GRU_FEATURES = 64
+PAPER_FEATURES = 300  # Past this many columns, the papers' models take only WIDE_SAMPLE of them
+WIDE_SAMPLE = 100
 
 
 @dataclass(frozen=True)
@@ -50,6 +52,13 @@ class Shortcuts:
             return True
         self.note(f"gru_svm, which takes a step for each of the {features} features, is left out")
         return False
+
+    def features(self, count: int, change: str) -> int:
+        """How many of this many features the papers' models take. `change` has a {} for that number."""
+        if not self.adapt or count <= PAPER_FEATURES:
+            return count
+        self.note(change.format(WIDE_SAMPLE))
+        return WIDE_SAMPLE
 
     def note(self, change: str) -> None:
         self.say(f"The table is large, so {change} (evaluation.adapt).")

@@ -68,6 +68,13 @@ class Encoder:
         features = self.features(values)
         return (features < self.low) | (features > self.high)
 
+    def far_columns(self, values: np.ndarray) -> np.ndarray:
+        """The same, as (rows, `columns`). A categorical column has no range to be outside."""
+        far = np.zeros((len(values), len(self.columns)), bool)
+        numeric = self.levels == 0
+        far[:, numeric] = self.far_outside(values)[:, np.isin(self.sources, self.columns[numeric])]
+        return far
+
     def __call__(self, values: np.ndarray) -> np.ndarray:
         x = self.features(values)
         np.copyto(x, self.fill, where=np.isnan(x))

@@ -24,12 +24,7 @@ class NetworkPredictor:
         return self.encoder.columns
 
     def far_outside(self, values: np.ndarray) -> np.ndarray:
-        """A categorical column has no range to be outside."""
-        encoder = self.encoder
-        far = np.zeros((len(values), len(encoder.columns)), bool)
-        numeric = encoder.levels == 0
-        far[:, numeric] = encoder.far_outside(values)[:, np.isin(encoder.sources, encoder.columns[numeric])]
-        return far
+        return self.encoder.far_columns(values)
 
     @property
     def is_linear(self) -> bool:

@@ -1,114 +1,192 @@
-"""Each paper's own protocol, repeated over many random splits. Figures are keyed by (model, measure)."""
+"""Each paper's own protocol, repeated over many random splits, beside the figures that it published."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from typing import get_args
 
 import numpy as np
 
+from wdbc_cli.errors import InputError
 from wdbc_cli.nn.fit import Recipe
 from wdbc_cli.nn.losses import CrossEntropy
 from wdbc_cli.nn.train import train
-from wdbc_cli.params import NETWORKS, BenchmarkParams, PaperModel, Params, ReproduceParams
+from wdbc_cli.params import BenchmarkParams, PaperModel, Params, ReproduceParams, StepParams
 from wdbc_cli.study.evaluation.folds import Split, deal
 from wdbc_cli.study.evaluation.scores import auc
-from wdbc_cli.study.learners.encoding import encoder_for
-from wdbc_cli.study.papers import agarap
-from wdbc_cli.study.papers.crossfit import Design, Problem, cross_fit
-from wdbc_cli.study.papers.expansion import errors, expand, paper_expander
+from wdbc_cli.study.learners.learner import Job
+from wdbc_cli.study.papers.agarap import MODELS, SLOW, Setting
+from wdbc_cli.study.papers.benchmark import run_models
+from wdbc_cli.study.papers.crossfit import cross_fit
+from wdbc_cli.study.papers.expansion import Encoders, expand, paper_expander, require_cheap_panel
+from wdbc_cli.study.papers.expansion_scores import errors
 from wdbc_cli.study.papers.routes import SOFTMAX_LOG_ODDS
+from wdbc_cli.study.papers.trials import Design, Problem
 from wdbc_cli.study.seeds import seed_of
+from wdbc_cli.study.serial import Detail
 from wdbc_cli.study.shortcuts import Shortcuts
 from wdbc_cli.tables.dataset import Dataset
 
-Figures = dict[tuple[str, str], np.ndarray]
-SPLITS, SLOW_SPLITS = 100, 4
+Samples = dict[tuple[str, str], np.ndarray]  # By (model, measure), a value for each split
+SPLITS = 100
+SLOW_SPLITS = 4
+ROUNDING = 1e-6  # A published share is rounded, and still ties with the same share of ours
+TRIAL_EPOCHS = 10
+BOGNER_FITS = 7  # In each split: six expanders, and classifiers that are together about as much work as one
 
 
-def random_splits(data: Dataset, test_share: float, count: int, seed: int, paper: str) -> list[Split]:
+@dataclass(frozen=True)
+class Claim:
+    paper: str
+    model: str
+    measure: str
+    published: float
+    as_published: str
+
+
+@dataclass(frozen=True, eq=False)
+class Reproduced:
+    """A published figure among ours."""
+
+    published: float
+    mean: float
+    min: float
+    max: float
+    splits: int
+    share_below: float  # Of ours, with ties counted half
+    claim: Detail[Claim]
+    values: Detail[np.ndarray]
+
+    @classmethod
+    def of(cls, claim: Claim, values: np.ndarray) -> "Reproduced":
+        below = np.mean([values < claim.published - ROUNDING, values < claim.published + ROUNDING]).item()
+        return cls(claim.published, values.mean(), values.min(), values.max(), len(values), below, claim, values)
+
+
+@dataclass(frozen=True, eq=False)
+class ReproduceResult:
+    """By model and then by measure. A paper that was not run is empty."""
+
+    bogner: dict[str, dict[str, Reproduced]]
+    agarap: dict[str, dict[str, Reproduced]]
+
+    @property
+    def by_paper(self) -> dict[str, list[Reproduced]]:
+        papers = {"bogner": self.bogner, "agarap": self.agarap}
+        return {
+            name: [each for own in paper.values() for each in own.values()] for name, paper in papers.items() if paper
+        }
+
+
+def require_wdbc(data: Dataset) -> None:
+    if not data.layout.is_wdbc:
+        raise InputError(f"The papers' figures are for WDBC, not {data.reading.source}. Run this in an empty folder.")
+
+
+def reproduce(data: Dataset, params: Params, claims: Sequence[Claim]) -> ReproduceResult:
+    require_wdbc(data)
+    samples = {}
+    if "bogner" in params.reproduce.papers:
+        samples["bogner"] = bogner(data, params.reproduce, params.seed)
+    if "agarap" in params.reproduce.papers:
+        samples["agarap"] = agarap(data, params)
+    papers: dict[str, dict[str, dict[str, Reproduced]]] = {"bogner": {}, "agarap": {}}
+    for claim in claims:
+        if claim.paper in samples:
+            values = samples[claim.paper][claim.model, claim.measure]
+            papers[claim.paper].setdefault(claim.model, {})[claim.measure] = Reproduced.of(claim, values)
+    return ReproduceResult(**papers)
+
+
+def random_splits(data: Dataset, paper: str, *, test_share: float, count: int, seed: int) -> list[Split]:
     """Not stratified, as in the papers."""
     patients = data.patients.max() + 1
-    draws = (np.random.default_rng(seed_of(seed, paper, index)).permutation(patients) for index in range(count))
-    return [Split.plain(f"{paper} {i}", draw[data.patients] < test_share * patients) for i, draw in enumerate(draws)]
+    splits = []
+    for index in range(count):
+        order = np.random.default_rng(seed_of(seed, paper, index)).permutation(patients)
+        splits.append(Split.plain(f"{paper} {index}", order[data.patients] < test_share * patients))
+    return splits
 
 
-def measures(data: Dataset, model: str, splits: Sequence[Split], scores: Sequence[np.ndarray]) -> Figures:
+def measures(data: Dataset, model: str, splits: Sequence[Split], scores: Sequence[np.ndarray]) -> Samples:
     rows = []
     for split, score in zip(splits, scores, strict=True):
         labels = data.labels[split.test]
+        weights = data.weights[split.test]
         right = (score >= 0) == labels
-        rows.append(
-            [
-                right.mean(),
-                right[labels == 1].mean(),
-                right[labels == 0].mean(),
-                auc(score, labels, np.ones(len(labels))),
-            ]
-        )
+        shares = [np.average(right, weights=weights * among) for among in (1, labels, 1 - labels)]
+        rows.append([*shares, auc(score, labels, weights)])
     names = ("accuracy", "sensitivity", "specificity", "auc")
     return {(model, name): values for name, values in zip(names, np.transpose(rows), strict=True)}
 
 
-def bogner(data: Dataset, params: ReproduceParams, seed: int) -> Figures:
+def bogner(data: Dataset, params: ReproduceParams, seed: int) -> Samples:
     """80/20 splits. One expander predicts the test rows; five more give the training rows out of fold."""
-    splits = random_splits(data, 0.2, params.splits or SPLITS, seed, "bogner")
-    folded = [replace(s, inner=deal(data.patients[s.train], 5, seed_of(seed, s.name))) for s in splits]
-    expansions = expand(data, [*splits, *folded], paper_expander(params.bogner_epochs), seed)
+    require_cheap_panel(data)
+    splits = random_splits(data, "bogner", test_share=0.2, count=params.splits or SPLITS, seed=seed)
+    folded = [replace(each, inner=deal(data.patients[each.train], 5, seed_of(seed, each.name))) for each in splits]
+    expander = paper_expander(data.costly, params.bogner_epochs)
+    of_test_rows = expand(data, splits, expander, seed)
+    of_training_rows = expand(data, folded, expander, seed)
+    missed = errors(data, of_test_rows)
+    samples = {("expander", "mse"): missed.by_split(), ("expander", "mse_raw"): missed.in_raw_units().by_split()}
+
+    one_hot = np.eye(2, dtype=np.float32)[data.labels]
     problems = []
-    for whole, out_of_fold in zip(expansions, expansions[len(splits) :], strict=False):
+    for split, whole, out_of_fold in zip(splits, of_test_rows, of_training_rows, strict=True):
         table = out_of_fold.table(data)
-        table[whole.split.test] = whole.table(data)[whole.split.test]
-        problems.append(Problem(whole.split, table, np.eye(2)[data.labels]))
-    missed = errors(data, splits, [each.predicted[each.split.test] for each in expansions[: len(splits)]])
-    figures = {("expander", "mse"): missed.mean(1), ("expander", "mse_raw"): missed.mean(1, raw=True)}
-    recipe = Recipe(params.bogner_epochs, CrossEntropy())
-    designs = [Design(hidden, 1e-6, 0.05, recipe, init="bogner") for hidden in ((64,), ())]
-    fitted = cross_fit("classifiers", problems, designs, 1, seed)
-    for model, column in zip(("ffnn", "softmax"), zip(*fitted, strict=True), strict=True):
-        scores = [each.outputs()[each.problem.split.test] @ SOFTMAX_LOG_ODDS for each in column]
-        figures |= measures(data, model, splits, scores)
-    return figures
+        table[split.test] = whole.table(data)[split.test]
+        problems.append(Problem(split, table, one_hot, data.weights))
+    for model, hidden in (("ffnn", (64,)), ("softmax", ())):
+        design = Design(hidden, 1e-6, 0.05, Recipe(params.bogner_epochs, CrossEntropy()), init="bogner")
+        trials = cross_fit("classifiers", problems, design, seeds=1, seed=seed)
+        samples |= measures(data, model, splits, [trial.tested() @ SOFTMAX_LOG_ODDS for trial in trials])
+    return samples
 
 
 def published_settings(params: BenchmarkParams, epochs: int) -> BenchmarkParams:
     """The benchmark's settings, with all the epochs, and the GRU's dropout where the published code has it."""
-    models = {model: getattr(params, model).model_copy(update={"epochs": epochs}) for model in NETWORKS}
-    models["gru_svm"] = models["gru_svm"].model_copy(update={"dropout_on": "inputs"})
-    return params.model_copy(update=models)
+    networks = {name: own.model_copy(update={"epochs": epochs}) for name, own in params if isinstance(own, StepParams)}
+    networks["gru_svm"] = networks["gru_svm"].model_copy(update={"dropout_on": "inputs"})
+    return params.model_copy(update=networks)
 
 
-def agarap_sittings(data: Dataset, params: Params) -> dict[str, list[agarap.Sitting]]:
+def agarap_jobs(data: Dataset, params: Params) -> dict[str, list[Job]]:
     """70/30 splits, the same for every model."""
     many = params.reproduce.splits or SPLITS
     few = params.reproduce.slow_splits or params.reproduce.splits or SLOW_SPLITS
-    sittings = [
-        agarap.Sitting(split, encoder_for(data, split.train, data.every)(data.values), data.labels)
-        for split in random_splits(data, 0.3, max(many, few), params.seed, "agarap")
-    ]
-    return {model: sittings[: few if model in agarap.SLOW else many] for model in get_args(PaperModel)}
+    splits = random_splits(data, "agarap", test_share=0.3, count=max(many, few), seed=params.seed)
+    jobs = [Job(split, data.every) for split in splits]
+    return {model: jobs[: few if model in SLOW else many] for model in get_args(PaperModel)}
 
 
-def agarap_table(data: Dataset, params: Params) -> Figures:
-    sittings = agarap_sittings(data, params)
-    settings = published_settings(params.benchmark, params.reproduce.agarap_epochs)
-    figures: Figures = {}
-    for model, answers in agarap.examine(sittings, settings, Shortcuts(len(data.labels)), params.seed).items():
-        figures |= measures(data, model, [each.split for each in sittings[model]], [each.scores for each in answers])
-    return figures
+def agarap_setting(data: Dataset, params: Params, epochs: int) -> Setting:
+    return Setting(published_settings(params.benchmark, epochs), Shortcuts(len(data.labels)), params.seed)
+
+
+def agarap(data: Dataset, params: Params) -> Samples:
+    jobs = agarap_jobs(data, params)
+    samples: Samples = {}
+    for model, runs in run_models(data, jobs, agarap_setting(data, params, params.reproduce.agarap_epochs)).items():
+        samples |= measures(data, model, [job.split for job in jobs[model]], [run.scores for run in runs])
+    return samples
 
 
 def core_seconds(data: Dataset, params: Params) -> float:
     """A rough forecast of the work, from a few timed epochs of the networks that take nearly all of it."""
-    trial_epochs, settings = 10, params.reproduce
-    sittings, short = agarap_sittings(data, params), published_settings(params.benchmark, trial_epochs)
-    trials = []
-    if "agarap" in settings.papers:
-        for model in agarap.SLOW:
-            fit = agarap.fit_for(model, sittings[model][0], short, Shortcuts(len(data.labels)), params.seed)
-            trials.append((fit, len(sittings[model]) * settings.agarap_epochs / trial_epochs))
-    if "bogner" in settings.papers:
-        sitting = sittings["svm"][0]
-        x, t = sitting.inputs[:, data.cheap], sitting.inputs[:, data.costly]
-        fit = paper_expander(10 * trial_epochs).design.fit(x, t, sitting.split.train, (0,))
-        trials.append((fit, 7 * (settings.splits or SPLITS) * settings.bogner_epochs / (10 * trial_epochs)))
-    return sum(train([fit])[0].seconds * times for fit, times in trials)
+    require_wdbc(data)
+    asked = params.reproduce
+    jobs = agarap_jobs(data, params)
+    seconds = 0.0
+    if "agarap" in asked.papers:
+        setting = agarap_setting(data, params, TRIAL_EPOCHS)
+        for model in SLOW:
+            (fitted,) = MODELS[model](setting).fit(data, jobs[model][:1])
+            seconds += fitted.effort.seconds * len(jobs[model]) * asked.agarap_epochs / TRIAL_EPOCHS
+    if "bogner" in asked.papers:
+        require_cheap_panel(data)
+        split = jobs["svm"][0].split
+        epochs = 10 * TRIAL_EPOCHS
+        problem = Encoders.of(data, split, costly=data.costly, whiten=False).problem(data, split)
+        (trained,) = train([paper_expander(data.costly, epochs).design.fit(problem, split.train, (0,))])
+        seconds += trained.seconds * BOGNER_FITS * (asked.splits or SPLITS) * asked.bogner_epochs / epochs
+    return seconds

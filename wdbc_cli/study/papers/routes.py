@@ -1,169 +1,182 @@
-"""The routes from a patient's columns to a probability, each learned inside every split."""
+"""The routes from the cheap columns to a probability. Each is a `Learner`, and `ROUTES` is their table."""
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass, field, replace
-from functools import partial
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
 from itertools import product
 
 import numpy as np
 
-from wdbc_cli import workers
 from wdbc_cli.errors import InputError
 from wdbc_cli.nn.fit import Recipe
-from wdbc_cli.nn.losses import CrossEntropy, Joint
-from wdbc_cli.nn.network import Ensemble
-from wdbc_cli.params import ClassifyParams, JointParams
+from wdbc_cli.nn.losses import CrossEntropy, Joint, Loss
+from wdbc_cli.params import ClassifyParams
 from wdbc_cli.study.evaluation.folds import Split
-from wdbc_cli.study.learners.encoding import Encoder, encoder_for
-from wdbc_cli.study.learners.network import NetworkPredictor, logistic_predictor, with_one_output
-from wdbc_cli.study.logistic import log_loss, tuned_logistic
-from wdbc_cli.study.papers.crossfit import CrossFitted, Design, Problem, cross_fit
-from wdbc_cli.study.papers.expansion import Expander, Expansion, expand, expansion_problem
+from wdbc_cli.study.learners.catalogue import learner_named
+from wdbc_cli.study.learners.learner import Fitted, Job, Learner
+from wdbc_cli.study.learners.network import NetworkPredictor, with_one_output
+from wdbc_cli.study.logistic import log_loss
+from wdbc_cli.study.papers.crossfit import CrossFit
+from wdbc_cli.study.papers.expansion import Expander, Expansion, reweight
+from wdbc_cli.study.papers.trials import Design, Problem, advance, halving_pauses, survivors, until_converged
+from wdbc_cli.study.seeds import seed_of
 from wdbc_cli.study.shortcuts import Shortcuts
-from wdbc_cli.tables.dataset import Dataset, patient_weights
+from wdbc_cli.tables.dataset import Dataset
 
 SOFTMAX_LOG_ODDS = np.array([-1.0, 1.0])
 
 
 @dataclass(frozen=True, eq=False)
-class Fitted:
-    """One route in one split."""
-
-    scorer: NetworkPredictor
-    inner: np.ndarray  # Log odds of the training rows, each out of its inner fold
-    test: np.ndarray
-    scan: dict[Design, np.ndarray | None] = field(default_factory=dict)  # Each candidate's `inner`; None if it diverged
+class Scanned(Fitted):
+    # Each candidate's `inner`, as of when it was dropped or done; None if it diverged.
+    scan: dict[Design, np.ndarray | None]
 
 
-def fit_logistic_route(data: Dataset, split: Split, columns: Sequence[int]) -> Fitted:
-    encoder = encoder_for(data, split.train, columns)
-    beta, inner = tuned_logistic(encoder(data.values[split.train]), data.labels[split.train], split.in_training())
-    scorer = logistic_predictor(encoder, beta)
-    return Fitted(scorer, inner, scorer(data.values[split.test]))
+@dataclass(frozen=True)
+class Scan:
+    """Candidate networks, of which each split keeps the one with the lowest inner log loss."""
+
+    name: str
+    designs: Sequence[Design]
+    seeds: int
+    halving: bool
+    seed: int
+
+    def run(self, data: Dataset, problems: Sequence[Problem], mix: np.ndarray) -> list["Contest"]:
+        """`mix` · outputs are the log odds."""
+        seed = seed_of(self.seed, self.name)
+        contests = []
+        for problem in problems:
+            trials = [CrossFit.of(problem, design, seeds=self.seeds, seed=seed) for design in self.designs]
+            contests.append(Contest(trials, data.labels[problem.split.train], mix, {}))
+        pauses = halving_pauses(self.designs[0].recipe.epochs, len(self.designs)) if self.halving else []
+        for pause in (*pauses, None):
+            running = [trial for contest in contests for trial in contest.alive]
+            advance(self.name, running, [pause] * len(running))
+            for contest in contests:
+                contest.keep_best()
+                if not contest.alive:
+                    raise InputError(
+                        f"Every network of the route {self.name} diverged. Lower its rate, under classify."
+                    )
+        return contests
 
 
-def logistic_route(name: str, data: Dataset, splits: Sequence[Split], columns: Sequence[int]) -> list[Fitted]:
-    return workers.run(name, [partial(fit_logistic_route, data, split, columns) for split in splits])
+@dataclass(eq=False)
+class Contest:
+    """One split's part of a scan."""
 
+    alive: list[CrossFit]  # The best first, once they have trained
+    labels: np.ndarray  # Of the training rows
+    mix: np.ndarray
+    inner: dict[Design, np.ndarray | None]
 
-def clearly_better(data: Dataset, split: Split, first: Fitted, second: Fitted) -> bool:
-    """Whether its inner log loss is lower by more than two standard errors, over patients."""
-    labels, patient = data.labels[split.train], np.unique(data.patients[split.train], return_inverse=True)[1]
-    by_row = log_loss(second.inner, labels) - log_loss(first.inner, labels)
-    gains = np.bincount(patient, by_row * patient_weights(patient))
-    return bool(gains.mean() > 2 * gains.std(ddof=1) / np.sqrt(len(gains)))
+    def keep_best(self) -> None:
+        losses = {}
+        for trial in self.alive:
+            logits = None if trial.diverged else trial.held_out() @ self.mix
+            self.inner[trial.design] = logits
+            if logits is not None:
+                losses[trial] = log_loss(logits, self.labels) @ trial.problem.row_weights[trial.problem.split.train]
+        self.alive = sorted(losses, key=losses.__getitem__)[: survivors(len(self.alive))]
+
+    def winner(self, expansion: Expansion, expanded: bool) -> Scanned:
+        """As a predictor from the cheap columns, which are `expanded` first or not."""
+        best = self.alive[0]
+        head = with_one_output(best.network, best.problem.inputs.shape[1], self.mix)
+        predictor = NetworkPredictor(expansion.encoders.cheap, head, expansion.network if expanded else None)
+        return Scanned(predictor, best.held_out() @ self.mix, best.tested() @ self.mix, self.inner)
 
 
 @dataclass(frozen=True, eq=False)
-class Routes:
-    """Learns any route on the splits of these nested expansions."""
+class Setting:
+    """What the routes are made from. A job's split must have an expansion, and its columns are the cheap ones."""
 
-    data: Dataset
-    expansions: Sequence[Expansion]
+    expansions: Mapping[Split, Expansion]
     expander: Expander
     params: ClassifyParams
     shortcuts: Shortcuts
     seed: int
 
-    @property
-    def splits(self) -> list[Split]:
-        return [expansion.split for expansion in self.expansions]
+    def recipe(self, epochs: int, loss: Loss) -> Recipe:
+        recipe = self.shortcuts.recipe(Recipe(epochs, loss, schedule="cosine"))
+        return until_converged(recipe) if self.params.stop_early else recipe
 
-    def fit(self, route: str) -> list[Fitted]:
-        data, softmax, ffnn = self.data, self.params.softmax, self.params.ffnn
-        if route == "cheap":
-            return logistic_route(route, data, self.splits, data.cheap)
-        if route == "full":
-            return self.full()
-        if route in ("joint", "label_only"):
-            return self.direct(route, self.params.joint)
-        expansions = self.expansions
-        if route == "weighted":
-            expansions = expand(data, self.splits, self.expander, self.seed, weighted=True)
-        if route == "expanded_ffnn":
-            shapes = [(width,) * depth for depth, width in product(ffnn.layers, ffnn.widths)]
-            return self.on_expansions(route, expansions, shapes, ffnn.l2, ffnn.rate, ffnn.epochs)
-        return self.on_expansions(route, expansions, [()], softmax.l2, softmax.rate, softmax.epochs)
+    def scan(self, name: str, designs: Sequence[Design], seeds: int = 1) -> Scan:
+        return Scan(name, designs, seeds, self.params.stop_early, self.seed)
 
-    def full(self) -> list[Fitted]:
-        """Logistic regression, or a network where the training rows clearly prefer one. The cheap routes can bend, so
-        a control that could not would flatter them on a table whose risk is not linear."""
-        data, params = self.data, self.params.joint
-        encoders = [encoder_for(data, split.train, data.every) for split in self.splits]
-        labels = data.labels[:, None].astype(np.float32)
-        problems = [
-            Problem(s, encode(data.values).astype(np.float32), labels)
-            for s, encode in zip(self.splits, encoders, strict=True)
-        ]
-        networks = self.to_label("full, as a network", encoders, problems, params.model_copy(update={"seeds": 1}))
-        logistic = logistic_route("full", data, self.splits, data.every)
-        return [
-            network if clearly_better(data, split, network, linear) else linear
-            for split, network, linear in zip(self.splits, networks, logistic, strict=True)
-        ]
 
-    def on_expansions(
-        self,
-        route: str,
-        expansions: Sequence[Expansion],
-        shapes: list[tuple[int, ...]],
-        penalties: list[float],
-        rate: float,
-        epochs: int,
-    ) -> list[Fitted]:
-        """A softmax classifier on the cheap columns and the predicted costly ones."""
-        recipe = self.shortcuts.recipe(Recipe(epochs, CrossEntropy(), schedule="cosine"))
-        designs = [Design(hidden, l2, rate, recipe) for hidden, l2 in product(shapes, penalties)]
-        one_hot = np.eye(2, dtype=np.float32)[self.data.labels]
-        problems = [Problem(each.split, each.table(self.data), one_hot) for each in expansions]
-        return [
-            self.best(
-                route, designs, tried, SOFTMAX_LOG_ODDS, partial(NetworkPredictor, each.encoder, expander=each.network)
-            )
-            for each, tried in zip(expansions, cross_fit(route, problems, designs, 1, self.seed), strict=True)
-        ]
+@dataclass(frozen=True, eq=False)
+class ExpandedRoute:
+    """A softmax classifier on the cheap columns and the predicted costly ones."""
 
-    def direct(self, route: str, params: JointParams) -> list[Fitted]:
-        """One network from the cheap columns to the label. For `joint` it must predict the costly columns too."""
-        problems = []
-        for split in self.splits:
-            problem = expansion_problem(self.data, split, self.expander.whiten)[1]
-            costly = problem.targets if route == "joint" else problem.targets[:, :0]
-            targets = np.column_stack([costly, self.data.labels]).astype(np.float32)
-            # The engine takes a mean over all cells. These make it: log loss + costly_weight × MSE.
-            shares = np.append(np.full(costly.shape[1], params.costly_weight / max(1, costly.shape[1])), 1)
-            weights = np.tile(shares * len(shares), (len(split.in_training()), 1))
-            problems.append(replace(problem, targets=targets, output_weights=weights))
-        return self.to_label(route, [each.encoder for each in self.expansions], problems, params)
+    setting: Setting
+    scan: Scan
+    weighted: bool = False
 
-    def to_label(
-        self, route: str, encoders: list[Encoder], problems: list[Problem], params: JointParams
-    ) -> list[Fitted]:
-        """Networks whose last output is the label's logit."""
-        recipe = self.shortcuts.recipe(Recipe(params.epochs, Joint(), schedule="cosine"))
-        designs = [Design(tuple(params.hidden), l2, params.rate, recipe) for l2 in params.l2]
-        label = np.eye(problems[0].targets.shape[1])[-1]
-        fitted = cross_fit(route, problems, designs, params.seeds, self.seed)
-        return [
-            self.best(route, designs, tried, label, partial(NetworkPredictor, encoder))
-            for encoder, tried in zip(encoders, fitted, strict=True)
-        ]
+    def fit(self, data: Dataset, jobs: Sequence[Job]) -> list[Scanned]:
+        expansions = [self.setting.expansions[job.split] for job in jobs]
+        if self.weighted:
+            expansions = reweight(data, expansions, self.setting.expander, self.setting.seed)
+        one_hot = np.eye(2, dtype=np.float32)[data.labels]
+        problems = [Problem(each.split, each.table(data), one_hot, data.weights) for each in expansions]
+        contests = self.scan.run(data, problems, SOFTMAX_LOG_ODDS)
+        return [contest.winner(each, expanded=True) for contest, each in zip(contests, expansions, strict=True)]
 
-    def best(
-        self,
-        route: str,
-        designs: list[Design],
-        tried: list[CrossFitted],
-        mix: np.ndarray,
-        body: Callable[[Ensemble], NetworkPredictor],
-    ) -> Fitted:
-        """The candidate with the lowest inner log loss, as the head of `body`."""
-        split, inputs = tried[0].problem.split, tried[0].problem.inputs
-        logits = {index: each.outputs() @ mix for index, each in enumerate(tried) if not each.diverged}
-        if not logits:
-            raise InputError(f"Every network of the route {route} diverged. Lower its rate, under classify.")
-        labels, weights = self.data.labels[split.train], patient_weights(self.data.patients[split.train])
-        best = min(logits, key=lambda index: log_loss(logits[index][split.train], labels) @ weights)
-        scorer = body(with_one_output(tried[best].network, inputs.shape[1], mix))
-        scan = {design: logits[index][split.train] if index in logits else None for index, design in enumerate(designs)}
-        return Fitted(scorer, logits[best][split.train], logits[best][split.test], scan)
+
+@dataclass(frozen=True, eq=False)
+class DirectRoute:
+    """One network from the cheap columns to the label, which is its last output. It may predict the costly ones too."""
+
+    setting: Setting
+    scan: Scan
+    with_costly: bool
+
+    def fit(self, data: Dataset, jobs: Sequence[Job]) -> list[Scanned]:
+        expansions = [self.setting.expansions[job.split] for job in jobs]
+        problems = [self.problem(data, each) for each in expansions]
+        last_output = np.eye(problems[0].targets.shape[1])[-1]
+        contests = self.scan.run(data, problems, last_output)
+        return [contest.winner(each, expanded=False) for contest, each in zip(contests, expansions, strict=True)]
+
+    def problem(self, data: Dataset, expansion: Expansion) -> Problem:
+        problem = expansion.encoders.problem(data, expansion.split)
+        count = problem.targets.shape[1] if self.with_costly else 0
+        targets = np.column_stack([problem.targets[:, :count], data.labels]).astype(np.float32)
+        # The engine takes a mean over all cells. These make it: log loss + costly_weight × MSE.
+        shares = np.append(np.full(count, self.setting.params.joint.costly_weight / max(1, count)), 1)
+        weights = np.tile(shares * len(shares), (len(expansion.split.in_training()), 1))
+        return replace(problem, targets=targets, output_weights=weights)
+
+
+def direct(setting: Setting, name: str, with_costly: bool) -> DirectRoute:
+    params = setting.params.joint
+    recipe = setting.recipe(params.epochs, Joint())
+    designs = [Design(tuple(params.hidden), l2, params.rate, recipe) for l2 in params.l2]
+    return DirectRoute(setting, setting.scan(name, designs, params.seeds), with_costly)
+
+
+def softmax(setting: Setting, name: str, weighted: bool) -> ExpandedRoute:
+    params = setting.params.softmax
+    recipe = setting.recipe(params.epochs, CrossEntropy())
+    designs = [Design((), l2, params.rate, recipe) for l2 in params.l2]
+    return ExpandedRoute(setting, setting.scan(name, designs), weighted)
+
+
+def network(setting: Setting, name: str) -> ExpandedRoute:
+    params = setting.params.ffnn
+    recipe = setting.recipe(params.epochs, CrossEntropy())
+    grid = product(params.layers, params.widths, params.l2)
+    designs = [Design((width,) * depth, l2, params.rate, recipe) for depth, width, l2 in grid]
+    return ExpandedRoute(setting, setting.scan(name, designs))
+
+
+# From the simplest to the most elaborate, which is the order in which a fold prefers them. joint and its control
+# label_only end as the same network; the tie goes to the one that learned from more.
+ROUTES: dict[str, Callable[[Setting], Learner]] = {
+    "cheap": lambda setting: learner_named("logistic", setting.seed),
+    "joint": lambda setting: direct(setting, "joint", with_costly=True),
+    "label_only": lambda setting: direct(setting, "label_only", with_costly=False),
+    "expanded": lambda setting: softmax(setting, "expanded", weighted=False),
+    "weighted": lambda setting: softmax(setting, "weighted", weighted=True),
+    "expanded_ffnn": lambda setting: network(setting, "expanded_ffnn"),
+}
