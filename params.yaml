@@ -37,7 +37,7 @@ evaluation:
 
 # The search for the expander, the network that predicts the costly columns from the cheap ones.
 tune:
-  search: grid                      # grid trains all to the end; halving drops the worst
+  search: grid                      # grid trains each candidate while it can still win; halving keeps the best third
   layers: [1, 2]                    # Numbers of hidden layers; 1-4 is 1, 2, 3, 4
   widths: [16, 32, 64]              # Units in each hidden layer; 8-64 is 8, 16, 32, 64
   l2: [0.0003, 0.001, 0.003, 0.01, 0.03]  # Factors on the sum of squared weights
@@ -52,17 +52,20 @@ tune:
   momentum: 0.0                     # Momentum of sgd
   schedule: cosine                  # How the learning rate falls
   batch_size: null                  # Rows in a step; null is all of them
+  stop_early: true                  # Stop a candidate that can no longer win; false trains it to the end
 
 # Predicting the costly columns, out of fold.
 oof_expand:
   network: tuned                    # The search's winner, or Bogner's 32-32 network
   folds: 5                          # Folds of expanded.csv, and inner folds of every route
   seeds: 2                          # Networks averaged in each fold
+  stop_early: true                  # Stop the tuned network once it has converged
 
 # The routes from a patient's columns to a probability.
 classify:
   routes: [cheap, joint, label_only, expanded, weighted, expanded_ffnn, full]  # The routes to score; the controls cheap and full always are
   simpler_within: 0.001             # Recommend the simplest route within this AUC of the best
+  stop_early: true                  # Halve each scan, and stop a network once it has converged
   # The two-unit softmax layer of the routes expanded and weighted.
   softmax:
     l2: [0.003, 0.01, 0.03, 0.1]    # Penalties to choose from, inside each fold
@@ -75,7 +78,7 @@ classify:
     l2: [1.0e-06, 0.01]             # Penalties
     rate: 0.05                      # Learning rate
     epochs: 150                     # Epochs of training
-  # The network of the route joint, of its control label_only, and of full where it beats logistic regression.
+  # The network of the route joint, and of its control label_only.
   joint:
     hidden: [32]                    # Widths of the hidden layers
     l2: [0.002, 0.015]              # Penalties to choose from, inside each fold
