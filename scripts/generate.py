@@ -6,12 +6,14 @@ from typing import Any
 
 from typer.main import get_command
 
+from wdbc_cli import params_faults, yaml_text
 from wdbc_cli.cli.commands import app
 from wdbc_cli.params import Params, Section
-from wdbc_cli.params_file import as_yaml, commented, load_params, walk
+from wdbc_cli.params_file import commented, load_params
 from wdbc_cli.stages import dvc_file
 from wdbc_cli.stages.init import WDBC_PATH
 from wdbc_cli.tables.wdbc import export_csv
+from wdbc_cli.yaml_text import as_yaml
 
 ROOT = Path(__file__).parent.parent
 MADE = "<!-- Written by `make generate`. -->\n"
@@ -54,13 +56,30 @@ def parameters_page() -> Iterator[str]:
     yield "A list may be written `[a, b]` or `a,b`; a name that holds a comma needs the first form, in quotes."
     header = "\n| Key | Default | Meaning |\n|---|---|---|"
     yield header
-    for key, value, meaning in walk(Params()):
+    for key, value, meaning in Params().walk():
         if not isinstance(value, Section):
             yield f"| `{key}` | `{as_yaml(value)}` | {meaning} |"
         elif "." in key:
             yield f"| **`{key}`** | | {meaning} |"
         else:
             yield f"\n## {key}\n\n{meaning}\n{header}"
+    yield from limits_section()
+
+
+def limits_section() -> Iterator[str]:
+    limits = {f"Any key that ends in `{word}`": most for word, most in params_faults.MOST.items()}
+    limits |= {
+        "Hidden layers of a network": params_faults.MOST_LAYERS,
+        "Weights between them": params_faults.MOST_WEIGHTS,
+        "Candidates of a search": params_faults.MOST_CANDIDATES,
+        "Their weights, in all": params_faults.MOST_SEARCH_WEIGHTS,
+        "Bytes of a parameter file": yaml_text.MOST_BYTES,
+        "Depth of its nesting": yaml_text.MOST_DEPTH,
+        "Characters that its aliases repeat": yaml_text.MOST_REPEATED,
+    }
+    yield "\n## Limits\n\nWork past these is refused before it starts.\n\n| What | At most |\n|---|---|"
+    for what, most in limits.items():
+        yield f"| {what} | {most:,} |"
 
 
 def generated() -> dict[str, str]:

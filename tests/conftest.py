@@ -11,6 +11,7 @@ import pytest
 import yaml
 from hypothesis import settings
 
+from wdbc_cli.cli.app import run_command
 from wdbc_cli.params import DataParams
 from wdbc_cli.tables.load import load_dataset
 
@@ -69,6 +70,21 @@ class Shell:
 @pytest.fixture
 def shell(tmp_path):
     return Shell(tmp_path)
+
+
+@pytest.fixture
+def wdbc(tmp_path, monkeypatch, capsys):
+    """Runs a command in this process, from `tmp_path`, and returns what it printed as `.out` and `.err`."""
+    monkeypatch.chdir(tmp_path)
+
+    def run(*arguments, status=0):
+        with pytest.raises(SystemExit) as ended:
+            run_command(list(map(str, arguments)))
+        printed = capsys.readouterr()
+        assert ended.value.code == status, printed.err
+        return printed
+
+    return run
 
 
 @pytest.fixture(scope="session")

@@ -50,6 +50,11 @@ def test_overrides_reach_one_key_and_leave_its_neighbours(tmp_path):
         ("seed: 1\nseed: 2", ['line 2: "seed" is given twice']),
         ("tune:\n\tepochs: 3", ["line 2"]),
         ("- seed", ["must hold keys and values"]),
+        ("seed: !!int one", ["line 1", "does not fit its tag"]),
+        ("evalution: {folds: 3}", ['Did you mean "evaluation"?']),
+        ("evaluation: {senstivity: 0.9}", ['Did you mean "evaluation.sensitivity"?']),
+        ("evaluation: {specifity: 0.9}", ['Did you mean "evaluation.specificity"?']),
+        ("evaluation: {prevalence: 0.1}", ['Did you mean "report.prevalence"?']),
     ],
 )
 def test_faults_are_named(tmp_path, text, messages):
@@ -57,6 +62,53 @@ def test_faults_are_named(tmp_path, text, messages):
         from_text(tmp_path, text)
     for message in messages:
         assert message in str(error.value)
+
+
+@pytest.mark.parametrize("word", ["selectivity", "precision", "ppv", "accuracy", "sensitivity_margin", "min_auc"])
+def test_a_key_that_means_something_else_is_not_taken_for_the_sensitivity(tmp_path, word):
+    with pytest.raises(InputError) as error:
+        from_text(tmp_path, f"evaluation: {{{word}: 0.9}}")
+    assert str(error.value) == f"params.yaml: evaluation.{word} is not a parameter."
+
+
+def doubling(first, each):
+    return f"a0: &a0 {first}\n" + "".join(f"a{n}: &a{n} {each.replace('_', f'*a{n - 1}')}\n" for n in range(1, 25))
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("evaluation: {repeats: 1000000}", "evaluation.repeats is 1,000,000; use 1,000 or less."),
+        ("oof_expand: {seeds: 1000000}", "oof_expand.seeds is 1,000,000; use 200 or less."),
+        ("classify: {joint: {seeds: 1000000}}", "classify.joint.seeds is"),
+        ("reproduce: {slow_splits: 1000000}", "reproduce.slow_splits is"),
+        ("tune: {layers: 32, widths: 4096}", "a network of 520,093,696 weights"),
+        ("classify: {ffnn: {layers: 32, widths: 4096}}", "classify.ffnn.layers and classify.ffnn.widths"),
+        ("benchmark: {mlp: {hidden: [4096, 4096, 4096]}}", "benchmark.mlp.hidden would make"),
+        ("tune: {layers: 1-16, widths: 8-1024}", "weights in all"),
+        ("tune: {layers: 1-1000}", "tune.layers is 33; use 32 or less."),
+        ("panel: {steps: 0}", "panel.steps is 0"),
+        ("seed: " + "[" * 5000, "nested more than 32 deep"),
+        ("seed: &a [*a]", "nested more than 32 deep"),
+        (doubling("[x]", "[_, _, _]"), "aliases repeat"),
+        (doubling("{x: 1}", "{<<: [_, _, _]}"), "which is the limit"),
+    ],
+    ids=lambda text: text[:30],
+)
+def test_work_past_a_limit_is_refused_in_one_line(tmp_path, text, message):
+    with pytest.raises(InputError) as error:
+        from_text(tmp_path, text)
+    assert message in str(error.value)
+    assert "\n" not in str(error.value)
+
+
+def test_a_large_real_study_is_within_the_limits(tmp_path):
+    text = """
+    evaluation: {repeats: 200, folds: 20}
+    tune: {layers: &depths 1-6, widths: 8-512, l2: &l2 [0.1, 0.01, 0.001], rates: *l2, epochs: 50000}
+    classify: {ffnn: {layers: *depths}, joint: {seeds: 50, hidden: [2048, 2048]}}
+    """
+    assert from_text(tmp_path, text).classify.ffnn.layers == [1, 2, 3, 4, 5, 6]
 
 
 @given(st.lists(st.text(st.characters(codec="utf-8"), min_size=1), min_size=1, max_size=3))

@@ -2,6 +2,8 @@
 
 import re
 import warnings
+from collections.abc import Iterator
+from itertools import islice
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
@@ -38,7 +40,11 @@ def _spans(doubling: bool) -> BeforeValidator:
         low, high = int(span[1]), int(span[2])
         return [low << n for n in range((high // low).bit_length())] if doubling else list(range(low, high + 1))
 
-    return BeforeValidator(lambda value: [each for item in _listed(value) for each in spread(item)])
+    def spread_all(value: Any) -> list:
+        values = (each for item in _listed(value) for each in spread(item))
+        return list(islice(values, 20_000))  # More than any search may have, so the limit still speaks
+
+    return BeforeValidator(spread_all)
 
 
 _distinct = AfterValidator(lambda items: list(dict.fromkeys(items)))
@@ -64,6 +70,16 @@ NETWORKS = ("gru_svm", "linear_regression", "mlp", "softmax", "svm")  # The pape
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    def walk(self, prefix: str = "") -> Iterator[tuple[str, Any, str]]:
+        """Each dotted key, with its value and meaning. A section comes before its keys."""
+        for name, field in type(self).model_fields.items():
+            value = getattr(self, name)
+            if isinstance(value, Section):
+                yield prefix + name, value, type(value).__doc__ or ""
+                yield from value.walk(f"{prefix}{name}.")
+            else:
+                yield prefix + name, self.model_dump(include={name})[name], field.description or ""
 
 
 class MeasurementParams(Section):

@@ -10,9 +10,10 @@ import yaml
 
 from wdbc_cli.errors import InputError
 from wdbc_cli.params import Params
-from wdbc_cli.params_file import as_path, given_keys, parse
+from wdbc_cli.params_file import as_path, given_keys
 from wdbc_cli.stages.call import PARAMS
 from wdbc_cli.stages.graph import STAGES, Stage, overlap, study_stages
+from wdbc_cli.yaml_text import parse_file
 
 DVC_YAML = "dvc.yaml"
 TABLE = "${data.path}"
@@ -82,9 +83,8 @@ def read_pipeline(folder: Path) -> Tree:
     file = folder / DVC_YAML
     if not file.is_file():
         return {}
-    text = file.read_bytes()
-    parse(text, DVC_YAML)  # Names any fault, and keeps to the limits
-    tree = yaml.safe_load(text) or {}
+    parse_file(file)  # Names any fault, and keeps to the limits; but DVC's values have YAML's own types
+    tree = yaml.safe_load(file.read_bytes()) or {}
     if not isinstance(tree, dict) or not isinstance(tree.get("stages", {}), dict):
         raise InputError(f'{DVC_YAML} is not a DVC pipeline. Mend it, or delete it and run "wdbc init --update".')
     return tree

@@ -12,7 +12,7 @@ from wdbc_cli import versions
 from wdbc_cli.errors import InputError
 from wdbc_cli.files import beside, digest
 from wdbc_cli.params import Params, Section
-from wdbc_cli.params_file import load_params, value_at, walk, with_files
+from wdbc_cli.params_file import load_params, value_at, with_files
 from wdbc_cli.stages import store
 from wdbc_cli.stages.call import Call, Settings, home_of
 from wdbc_cli.stages.graph import STAGES, Stage, overlap
@@ -136,7 +136,7 @@ def _changed_key(record: Record, params: Params, given: set[str]) -> str | None:
         then = load_params(None, record.settings)  # The schema knows the forms that earlier versions recorded
     except InputError:
         return None  # A later version's settings cannot be compared
-    keys = [key for key, value, _ in walk(then) if not isinstance(value, Section) and key != "data.names"]
+    keys = [key for key, value, _ in then.walk() if not isinstance(value, Section) and key != "data.names"]
     keys = [key for key in keys if any(overlap(key, each) for each in record.settings)]
     if record.code != versions.method_digest():  # A default that differs between versions is no edit by the user
         keys = [key for key in keys if any(overlap(key, each) for each in given)]

@@ -11,7 +11,7 @@ from wdbc_cli import versions, workers
 from wdbc_cli.errors import InputError
 from wdbc_cli.files import path_from
 from wdbc_cli.params import Params
-from wdbc_cli.params_file import as_typed, overridden, value_at
+from wdbc_cli.params_file import overridden, value_at
 from wdbc_cli.report.results import Results
 from wdbc_cli.report.sentences import data_messages
 from wdbc_cli.stages import drawing, dvc_file, freshness, guards, store
@@ -20,6 +20,7 @@ from wdbc_cli.stages.context import Context
 from wdbc_cli.stages.graph import STAGES, Stage, stage_named, study_stages
 from wdbc_cli.stages.record import Record, digests, read_record, write_record
 from wdbc_cli.stages.store import Say, quiet
+from wdbc_cli.yaml_text import as_typed
 
 __all__ = ["Call", "run_stages", "run_study"]
 PREPROCESS, VALIDATE, REPORT = STAGES["preprocess"], STAGES["validate"], STAGES["report"]
