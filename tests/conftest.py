@@ -2,6 +2,7 @@ import json
 import os
 import subprocess
 import sys
+from contextlib import chdir
 from dataclasses import replace
 from pathlib import Path
 
@@ -163,3 +164,45 @@ def clinic_run(tmp_path_factory):
     shell.write_params(data={"path": "clinic.csv", "cheap": ["age", "smoker"], "measurements": costs})
     shell.result = shell("wdbc", "run")
     return shell
+
+
+@pytest.fixture(scope="session")
+def clinic_settings():
+    """A study of `clinic_table` with every kind of saved model, and a protocol of three steps."""
+    return {
+        "data.cheap": ["age", "smoker"],
+        "data.measurements": {"imaging": {"columns": ["scan"], "cost": 40}},
+        "data.setups": {"draw": {"measurements": [SCRIPT, "=1+1"], "cost": 2}},
+        "evaluation.folds": 3,
+        "evaluation.repeats": 1,
+        "evaluation.sensitivity": 0.85,
+        "evaluation.specificity": 0.95,
+        "panel.folds": 3,
+        "panel.named": {"Blood/CRP": [SCRIPT, "=1+1"]},
+        "panel.steps": [[SCRIPT], ["age", "smoker"], ["imaging", "=1+1"]],
+        "panel.tolerance": 0.05,
+    }
+
+
+@pytest.fixture(scope="session")
+def clinic_found(clinic_settings):
+    from wdbc_cli import find_panels
+
+    return find_panels(clinic_table(), jobs=1, settings=clinic_settings)
+
+
+@pytest.fixture(scope="session")
+def clinic_panel(tmp_path_factory, clinic_settings):
+    """The artifacts of the same study, up to `panel`. Tests copy the folder above them if they must write."""
+    from wdbc_cli.stages.runner import Call, run_stages
+
+    folder = tmp_path_factory.mktemp("clinic_panel")
+    clinic_table().to_csv(folder / "clinic.csv", index=False)
+    tree = {"papers": False, "data": {"path": "clinic.csv"}}
+    for key, value in clinic_settings.items():
+        section, name = key.split(".")
+        tree.setdefault(section, {})[name] = value
+    (folder / "params.yaml").write_text(yaml.safe_dump(tree))
+    with chdir(folder):
+        run_stages(["panel"], Call(jobs=1))
+    return folder / "artifacts"

@@ -91,7 +91,7 @@ def estimate_cells(model: ModelValidation) -> Row:
 
 def curve_rows(curve: object) -> Iterator[Row]:
     """A row for each point of a curve, whose attributes are arrays of one length."""
-    columns = vars(curve)
+    columns = {"net_benefit" if name == "model" else name: array for name, array in vars(curve).items()}
     for point in zip(*columns.values(), strict=True):
         yield dict(zip(columns, point, strict=True))
 

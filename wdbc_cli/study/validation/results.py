@@ -63,7 +63,8 @@ class ColumnShift:
     column: str
     study: Spread
     cohort: Spread
-    standardised_difference: float  # The cohort less the study; for a category, of the level that differs most
+    # The cohort less the study; for a category, of the level that differs most. NaN with under ten values on a side.
+    standardised_difference: float
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from wdbc_cli.study.validation.results import ColumnShift, Shift, Spread
 from wdbc_cli.tables.dataset import Column, Dataset
 
 LARGE_DIFFERENCE = 0.5  # Standardised
+FEWEST_VALUES = 10  # For a standardised difference to mean anything
 MANY_MORE_GAPS = 0.2
 GAP_CODE = -3e38  # Stands for a gap in a row's hash
 BEYOND_CHANCE = 4.0  # Standard deviations
@@ -77,7 +78,7 @@ def column_shift(column: Column, study: Sample, cohort: Sample) -> ColumnShift:
 
 def standardised_difference(study: Sample, cohort: Sample, level: float | None) -> float:
     """The difference in means over the root of the mean of the two variances."""
-    if not len(study.values) or not len(cohort.values):
+    if min(len(study.values), len(cohort.values)) < FEWEST_VALUES:
         return np.nan
     study_mean, study_variance = study.moments(level)
     cohort_mean, cohort_variance = cohort.moments(level)
