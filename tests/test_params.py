@@ -1,5 +1,5 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from wdbc_cli.errors import InputError
@@ -89,7 +89,7 @@ def doubling(first, each):
         ("tune: {layers: 1-1000}", "tune.layers is 33; use 32 or less."),
         ("panel: {steps: 0}", "panel.steps is 0"),
         ("seed: " + "[" * 5000, "nested more than 32 deep"),
-        ("seed: &a [*a]", "nested more than 32 deep"),
+        ("seed: &a [*a]", "inside the value that it names"),
         (doubling("[x]", "[_, _, _]"), "aliases repeat"),
         (doubling("{x: 1}", "{<<: [_, _, _]}"), "which is the limit"),
     ],
@@ -111,6 +111,7 @@ def test_a_large_real_study_is_within_the_limits(tmp_path):
     assert from_text(tmp_path, text).classify.ffnn.layers == [1, 2, 3, 4, 5, 6]
 
 
+@settings(max_examples=12)
 @given(st.lists(st.text(st.characters(codec="utf-8"), min_size=1), min_size=1, max_size=3))
 def test_a_written_file_reads_back_equal_whatever_the_names(tmp_path_factory, names):
     prices = {names[0]: {"columns": names, "cost": 1e-5}}

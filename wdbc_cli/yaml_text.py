@@ -37,9 +37,11 @@ class TextLoader(yaml.SafeLoader):
         return node
 
     def count_alias(self, node: yaml.Node, depth: int, event: yaml.Event) -> None:
-        """Count what the alias stands for as if it were written out. One that holds itself ends as too deep."""
+        """Count what the alias stands for as if it were written out."""
         self.repeated += 1 + len(node.value)
         self.check_size(depth, event)
+        if node.end_mark is None:
+            raise refusal("an alias stands inside the value that it names", event)
         if isinstance(node, yaml.CollectionNode):
             children = node.value if isinstance(node, yaml.SequenceNode) else chain.from_iterable(node.value)
             for child in children:

@@ -5,6 +5,7 @@ import pytest
 
 from wdbc_cli.errors import InputError
 from wdbc_cli.stages import store
+from wdbc_cli.stages.record import Record, digests, read_record, write_record
 
 
 def write(folder, text, names=("a.txt", "figures/b.txt")):
@@ -12,7 +13,8 @@ def write(folder, text, names=("a.txt", "figures/b.txt")):
         (new / "figures").mkdir()
         for name in names:
             (new / name).write_text(text)
-        store.write_record(new, store.Record("", {}, {}, {}, None))
+        (new / "metrics.json").write_text("{}")
+        write_record(new, Record("", {}, {}, {}, None, files=digests(new)))
 
 
 def contents(folder):
@@ -28,6 +30,15 @@ def test_only_the_stages_own_files_are_replaced(tmp_path):
     write(tmp_path / "tune", "new", ["a.txt"])
     assert contents(tmp_path / "tune") == mine | {"a.txt": "new"}
     assert [path.name for path in tmp_path.iterdir()] == ["tune"]
+
+
+def test_a_result_that_the_user_has_edited_is_kept_aside(tmp_path):
+    for edit in ("first edit", "second edit"):
+        write(tmp_path / "tune", "old")
+        (tmp_path / "tune/figures/b.txt").write_text(edit)
+        write(tmp_path / "tune", "new", ["a.txt"])
+    assert contents(tmp_path / "tune") == {"a.txt": "new"}
+    assert sorted(contents(tmp_path / "kept").values()) == ["first edit", "second edit"]
 
 
 def test_a_users_file_of_the_same_name_stops_the_stage(tmp_path):
@@ -49,10 +60,10 @@ def test_a_kill_at_any_step_of_the_swap_leaves_one_whole_result(tmp_path, monkey
         (folder / "notes.txt").write_text("mine")
 
         def mortal(action, steps=steps, allowed=allowed):
-            def act(*arguments):
+            def act(*arguments, **options):
                 if next(steps) >= allowed:  # From here on, nothing happens: not even the clean-up
                     raise KilledError
-                return action(*arguments)
+                return action(*arguments, **options)
 
             return act
 
@@ -67,5 +78,5 @@ def test_a_kill_at_any_step_of_the_swap_leaves_one_whole_result(tmp_path, monkey
         store.recover(folder)
         outcomes.add(text := contents(folder)["a.txt"])
         assert contents(folder) == {"a.txt": text, "figures/b.txt": text, "notes.txt": "mine"}
-        assert store.read_record(folder).intact(folder)
+        assert read_record(folder).intact(folder)
     assert outcomes == {"old", "new"}
