@@ -7,6 +7,7 @@ from typing import Any
 from wdbc_cli.model import model_path, models_of
 from wdbc_cli.stages.context import Context
 from wdbc_cli.stages.rows import coefficient_rows, flat, prediction_table
+from wdbc_cli.study.panels.points import PointsResult
 from wdbc_cli.study.panels.results import PanelResult, Point, TradeOff
 from wdbc_cli.study.panels.study import study_panels
 
@@ -21,6 +22,9 @@ def run(context: Context) -> PanelResult:
     context.write_table("choices.csv", choice_rows(found))
     context.write_table("coefficients.csv", coefficient_rows(found.formulas))
     context.write_table("reflex_curve.csv", [curve_row(each) for each in found.reflex.curve])
+    if found.points:
+        context.write_table("points.csv", points_rows(found.points))
+        context.write_table("points_risk.csv", points_risk_rows(found.points))
     # A user's name for a panel could be that of another column.
     made = {f"named.{name}" if name in found.named else name: each.predictions for name, each in found.panels.items()}
     made["reflex"] = found.reflex.predictions
@@ -48,6 +52,18 @@ def choice_rows(found: PanelResult) -> Iterator[dict[str, Any]]:
     for point in found.frontier:
         for measurement in found.full.measurements:
             yield {"cost": point.cost, "measurement": measurement, "share": point.choices.get(measurement, 0.0)}
+
+
+def points_rows(points: PointsResult) -> Iterator[dict[str, Any]]:
+    for item in points.items:
+        for band in item.bands:
+            yield {"column": item.column, "band": band.label, "low": band.low, "high": band.high, "points": band.points}
+        yield {"column": item.column, "band": "not measured", "points": item.if_missing}
+
+
+def points_risk_rows(points: PointsResult) -> Iterator[dict[str, Any]]:
+    for total, risk in enumerate(points.risks):
+        yield {"total": total, "risk": risk, "call": "positive" if total >= points.cut_off else "negative"}
 
 
 def curve_row(trade_off: TradeOff) -> dict[str, float]:

@@ -62,7 +62,7 @@ class Estimate:
         return Estimate(1 - self.value, 1 - self.high, 1 - self.low)
 
     def times(self, factor: float) -> "Estimate":
-        return Estimate(factor * self.value, factor * self.low, factor * self.high)
+        return Estimate(factor * self.value, *sorted((factor * self.low, factor * self.high)))
 
 
 UNKNOWN = Estimate(nan, nan, nan)

@@ -77,7 +77,7 @@ def at_prevalence(evaluator: Evaluator, predictions: Predictions, prevalence: fl
     )
 
 
-def cost_among(evaluator: Evaluator, predictions: Predictions, rows: np.ndarray) -> Estimate:
+def cost_among(evaluator: Evaluator, predictions: Predictions, rows: np.ndarray | bool = True) -> Estimate:
     costs = predictions.costs
     return evaluator.bounded_mean(costs, float(costs.min()), float(costs.max()), among=rows, allowance=AT_CUT_OFF)
 

@@ -1,15 +1,14 @@
 """Whether the table is large enough for its models, and how large a study must be to confirm them."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from math import ceil, exp, log, sqrt
 
 import numpy as np
 from scipy.special import entr, expit, logit, ndtri
 
+from wdbc_cli.params import EvaluationParams
 from wdbc_cli.study.evaluation.intervals import Z
 from wdbc_cli.study.evaluation.scores import Evaluator
-from wdbc_cli.tables.dataset import Column
 
 POWER = 0.8
 SHRINKAGE = 0.9  # Riley's first criterion: overfitting inflates the coefficients by at most a tenth
@@ -57,16 +56,15 @@ class SampleSize:
 
 @dataclass(frozen=True, eq=False)
 class ScoredPanel:
-    columns: Sequence[Column]
+    parameters: int
     logits: np.ndarray
 
 
 def sample_size_of(
-    evaluator: Evaluator, recommended: ScoredPanel, full: ScoredPanel, *, margin: float, sensitivity: float
+    evaluator: Evaluator, recommended: ScoredPanel, full: ScoredPanel, *, params: EvaluationParams
 ) -> SampleSize:
-    """`sensitivity` is the aim, which a threshold that is set for it meets on average."""
-    for_non_inferiority = patients_needed(evaluator, recommended.logits, full.logits, margin)
-    for_sensitivity = ceil(cases_for_sensitivity(sensitivity, SENSITIVITY_PRECISION) / evaluator.prevalence)
+    for_non_inferiority = patients_needed(evaluator, recommended.logits, full.logits, params.margin)
+    for_sensitivity = ceil(cases_for_sensitivity(params.sensitivity, SENSITIVITY_PRECISION) / evaluator.prevalence)
     needed = max(for_non_inferiority or 0, for_sensitivity)
     return SampleSize(
         patients=evaluator.patient_count,
@@ -98,8 +96,13 @@ def patients_needed(
     room = paired.value + margin
     if room <= 0:
         return None
-    variance_of_one = evaluator.patient_variance(paired.influence) * evaluator.patient_count
-    return ceil(variance_of_one * ((Z + ndtri(POWER)) / room) ** 2)
+    spread = sqrt(evaluator.patient_variance(paired.influence) * evaluator.patient_count)  # Of a study of one patient
+    for_luck = ndtri(POWER) * spread
+    by_variance = ((Z * spread + for_luck) / room) ** 2
+    # The interval always allows for one more patient of the smaller class: room × n = for_luck × √n + 1 / its share.
+    smaller_share = evaluator.class_sizes.min() / evaluator.patient_count
+    by_one_more = ((for_luck + sqrt(for_luck**2 + 4 * room / smaller_share)) / (2 * room)) ** 2
+    return ceil(max(by_variance, by_one_more))
 
 
 def cases_for_sensitivity(sensitivity: float, precision: float) -> int:
@@ -108,9 +111,8 @@ def cases_for_sensitivity(sensitivity: float, precision: float) -> int:
 
 
 def development(evaluator: Evaluator, panel: ScoredPanel) -> Development:
-    parameters = sum(max(len(column.levels) - 1, 1) for column in panel.columns)
     r_squared = r_squared_of(evaluator.ranking(panel.logits).value, evaluator.prevalence)
-    return riley(parameters, r_squared, prevalence=evaluator.prevalence, patients=evaluator.patient_count)
+    return riley(panel.parameters, r_squared, prevalence=evaluator.prevalence, patients=evaluator.patient_count)
 
 
 def riley(parameters: int, r_squared: float, *, prevalence: float, patients: int) -> Development:

@@ -1,21 +1,14 @@
-"""Scores within each subgroup of the patients, and the gaps between subgroups that chance does not explain."""
+"""Scores within each subgroup of the patients."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
-from math import sqrt
-from typing import Literal
 
 import numpy as np
-from scipy.special import ndtr
 
-from wdbc_cli.study.evaluation.intervals import Estimate, total
+from wdbc_cli.study.evaluation.disparities import Gap, rows_by_level
 from wdbc_cli.study.evaluation.predictions import Predictions, Scores, ThresholdScores, scores_of, threshold_scores
 from wdbc_cli.study.evaluation.scores import Evaluator
 from wdbc_cli.tables.dataset import Dataset, Grouping
-
-Score = Literal["sensitivity", "specificity"]
-FALSE_GAPS = 0.05
-SMALLEST_GAP = 0.05
 
 
 @dataclass(frozen=True)
@@ -35,26 +28,12 @@ class Subgroup:
 
 
 @dataclass(frozen=True)
-class Gap:
-    """At its own cut-offs, a model does clearly worse in one level than in the column's other levels together."""
-
-    column: str
-    level: str
-    others: tuple[str, ...]
-    model: str
-    score: Score
-    in_level: Estimate
-    in_others: Estimate
-    difference: Estimate
-
-
-@dataclass(frozen=True)
 class Sites:
     """The whole procedure, learned without a site and scored on that site."""
 
     column: str
     by_site: dict[str, Subgroup]
-    pooled: Subgroup  # All the patients of `by_site`
+    pooled: Subgroup | None  # All the patients of `by_site`, if there are any
     rounds: int  # How often it was learned. With many sites, several are left out at once
     not_scored: tuple[str, ...]  # Sites without which too few patients are left to learn from
     gaps: tuple[Gap, ...]
@@ -71,10 +50,6 @@ def levels_of(grouping: Grouping, evaluator: Evaluator, predictions: Mapping[str
     return {level: subgroup(evaluator, predictions, rows) for level, rows in rows_by_level(grouping).items()}
 
 
-def rows_by_level(grouping: Grouping) -> dict[str, np.ndarray]:
-    return {grouping.levels[code]: grouping.codes == code for code in np.unique(grouping.codes) if code >= 0}
-
-
 def subgroup(evaluator: Evaluator, predictions: Mapping[str, Predictions], rows: np.ndarray) -> Subgroup:
     own = evaluator.among(rows)
     return Subgroup(
@@ -84,34 +59,3 @@ def subgroup(evaluator: Evaluator, predictions: Mapping[str, Predictions], rows:
         full=scores_of(own, predictions["full"].among(rows)),
         reflex=threshold_scores(own, predictions["reflex"].among(rows)),
     )
-
-
-def gaps_of(
-    groupings: tuple[Grouping, ...], evaluator: Evaluator, predictions: Mapping[str, Predictions]
-) -> tuple[Gap, ...]:
-    """The clear gaps of the recommended panel and the protocol, widest first."""
-    tested = [each for grouping in groupings for each in candidates(grouping, evaluator, predictions)]
-    clear = [gap for gap, p in tested if p * len(tested) < FALSE_GAPS and gap.difference.value <= -SMALLEST_GAP]
-    return tuple(sorted(clear, key=lambda gap: gap.difference.value))
-
-
-def candidates(
-    grouping: Grouping, evaluator: Evaluator, predictions: Mapping[str, Predictions]
-) -> Iterator[tuple[Gap, float]]:
-    levels = rows_by_level(grouping)
-    scores: tuple[tuple[Score, int], ...] = (("sensitivity", 1), ("specificity", 0))
-    for level, rows in levels.items():
-        others = tuple(name for name in levels if name != level)
-        for score, label in scores:
-            inside = rows & (evaluator.labels == label)
-            outside = ~rows & (grouping.codes >= 0) & (evaluator.labels == label)
-            if not (inside.any() and outside.any()):
-                continue
-            for model in ("recommended", "reflex"):
-                right = predictions[model].calls == label
-                here, there = evaluator.share(right, inside), evaluator.share(right, outside)
-                difference = total(here, Estimate(-there.value, -there.high, -there.low))
-                both = evaluator.share(right, inside | outside).value
-                error = sqrt(both * (1 - both) * (1 / evaluator.size(inside) + 1 / evaluator.size(outside)))
-                p = float(ndtr(difference.value / error)) if error else 1.0
-                yield Gap(grouping.name, level, others, model, score, here, there, difference), p

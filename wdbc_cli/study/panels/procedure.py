@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
+from wdbc_cli import workers
 from wdbc_cli.study.evaluation.folds import Split
 from wdbc_cli.study.evaluation.predictions import Predictions
 from wdbc_cli.study.evaluation.thresholds import rule_in_threshold
@@ -16,8 +18,10 @@ from wdbc_cli.study.panels.scoring import held_out_predictions, scores_to_cut
 from wdbc_cli.study.panels.search import Budget, Search
 from wdbc_cli.study.panels.settings import Settings
 from wdbc_cli.study.panels.steps import LearnedProtocol, Link, StepLearner
+from wdbc_cli.study.shortcuts import Shortcuts
 from wdbc_cli.tables.dataset import Dataset
 
+SEARCH_ROWS = 2000
 OTHER_TOLERANCES = (0.0, 0.01, 0.02, 0.05, 0.1)  # For the curve of cost against what is lost
 # With fewer patients of the smaller class than this for each measurement, choosing a panel flatters its inner scores,
 # and so misplaces its threshold. The search is then repeated without each inner fold.
@@ -38,6 +42,7 @@ class PanelOutcome:
     threshold: float
     rule_in: float | None
     predictions: Predictions  # Of the test rows
+    inner: np.ndarray  # The training rows' log odds, out of fold
     protocol: Protocol | None  # Kept only where there are no test rows: in the split whose models are saved
 
 
@@ -48,6 +53,26 @@ class SplitOutcome:
     by_tolerance: dict[float, Predictions]  # The protocol's
     protocol: LearnedProtocol | None  # As in `PanelOutcome`
     panels_tried: int
+
+
+@dataclass(frozen=True, eq=False)
+class Procedure:
+    """Runs the whole procedure on any splits of a dataset."""
+
+    data: Dataset
+    settings: Settings
+    shortcuts: Shortcuts
+    seed: int
+
+    def sample(self, split: Split) -> Split:
+        return self.shortcuts.sample(split, self.data.labels, SEARCH_ROWS, "panels are ranked on", self.seed)
+
+    def budgets(self, split: Split) -> list[Budget]:
+        return workers.run("frontier", [partial(frontier_budgets, self.data, self.sample(split), self.settings)])[0]
+
+    def run(self, name: str, splits: Sequence[Split], budgets: Sequence[Budget]) -> list[SplitOutcome]:
+        task = partial(run_procedure, self.data, settings=self.settings, budgets=budgets)
+        return workers.run(name, [partial(task, split, sample=self.sample(split)) for split in splits])
 
 
 def frontier_budgets(data: Dataset, sample: Split, settings: Settings) -> list[Budget]:
@@ -122,4 +147,4 @@ def outcome(data: Dataset, split: Split, settings: Settings, panel: Panel, fitte
     rule_in = max(threshold, rule_in_threshold(settings.rule_in, *training)) if settings.rule_in else None
     protocol = Protocol.single(fitted.predictor, threshold)
     predictions = held_out_predictions(data, split, protocol)
-    return PanelOutcome(panel, threshold, rule_in, predictions, None if len(split.test) else protocol)
+    return PanelOutcome(panel, threshold, rule_in, predictions, fitted.inner, None if len(split.test) else protocol)

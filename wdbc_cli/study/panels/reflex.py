@@ -1,12 +1,12 @@
 """Scoring the protocol: each fold's own on its test rows, beside the steps of the one that is saved."""
 
-import numpy as np
 from scipy.special import expit
 
-from wdbc_cli.study.evaluation.intervals import Estimate, exact_binomial, standing
+from wdbc_cli.study.evaluation.intervals import exact_binomial, standing
 from wdbc_cli.study.evaluation.predictions import Predictions, differences, likelihood_ratios, threshold_scores
+from wdbc_cli.study.evaluation.prevalence import cost_among
 from wdbc_cli.study.evaluation.scores import FoldEvaluator
-from wdbc_cli.study.panels.costs import cost_of, full_panel, names_of
+from wdbc_cli.study.panels.costs import cost_of, names_of
 from wdbc_cli.study.panels.results import (
     CutOffs,
     ProtocolAims,
@@ -30,7 +30,7 @@ def protocol_result(
     vs_full = differences(evaluator, made, scorer.reference_predictions)
     patients = data.weights.sum()
     referred = steps[1].reached if len(steps) > 1 else 0.0
-    cost = mean_cost(data, evaluator, made)
+    cost = cost_among(evaluator, made)
     missed_at_once = (evaluator.labels == 1) & ~made.calls & (made.steps == 0)
     return ProtocolResult(
         first=steps[0].measurements,
@@ -53,7 +53,7 @@ def protocol_result(
             sensitivity_is=standing(scores.sensitivity, settings.aim.sensitivity),
             specificity_is=standing(vs_full.specificity, -settings.tolerance),
         ),
-        curve=tuple(trade_off(data, evaluator, tolerance, each) for tolerance, each in by_tolerance.items()),
+        curve=tuple(trade_off(evaluator, tolerance, each) for tolerance, each in by_tolerance.items()),
         predictions=made,
     )
 
@@ -80,11 +80,7 @@ def step_results(data: Dataset, saved: LearnedProtocol, prevalence: float) -> tu
     return tuple(results)
 
 
-def mean_cost(data: Dataset, evaluator: FoldEvaluator, made: Predictions) -> Estimate:
-    return evaluator.bounded_mean(made.costs, float(np.min(made.costs)), cost_of(data, full_panel(data)))
-
-
-def trade_off(data: Dataset, evaluator: FoldEvaluator, tolerance: float, made: Predictions) -> TradeOff:
-    calls = evaluator.calls(made.calls)
+def trade_off(evaluator: FoldEvaluator, tolerance: float, made: Predictions) -> TradeOff:
+    calls = evaluator.calls(made.calls, aimed_at=1)
     referred = evaluator.share(made.steps > 0).value
-    return TradeOff(tolerance, mean_cost(data, evaluator, made), referred, calls.sensitivity, calls.specificity, made)
+    return TradeOff(tolerance, cost_among(evaluator, made), referred, calls.sensitivity, calls.specificity, made)

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from wdbc_cli.study.evaluation.disparities import Gap
 from wdbc_cli.study.evaluation.intervals import Estimate, Standing, Verdict
 from wdbc_cli.study.evaluation.predictions import (
     Differences,
@@ -10,7 +11,10 @@ from wdbc_cli.study.evaluation.predictions import (
     Scores,
     ThresholdScores,
 )
+from wdbc_cli.study.evaluation.sample_size import SampleSize
 from wdbc_cli.study.evaluation.scores import Counts, FoldEvaluator
+from wdbc_cli.study.evaluation.subgroups import Sites, Subgroup
+from wdbc_cli.study.panels.points import PointsResult
 from wdbc_cli.study.panels.protocol import Protocol
 from wdbc_cli.study.serial import Detail
 
@@ -204,6 +208,11 @@ class PanelResult:
     margin: float
     specificity_margin: float
     budget: float | None
+    points: PointsResult | None  # The recommended panel, to be added up on paper; None if no column earns a point
+    subgroups: dict[str, dict[str, Subgroup]]  # By column and level
+    subgroup_gaps: tuple[Gap, ...]  # Widest first
+    sites: Sites | None
+    sample_size: SampleSize
     formulas: Detail[tuple[Formula, ...]]
     evaluator: Detail[FoldEvaluator]  # Scores any `predictions` above
     # By name: recommended, full, cheap, each named panel, and reflex. The stage writes them as files of their own.

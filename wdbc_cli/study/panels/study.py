@@ -1,49 +1,27 @@
 """The panel study, from a dataset and its folds to the answer."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
-
 import numpy as np
 
-from wdbc_cli import workers
 from wdbc_cli.params import Params
-from wdbc_cli.study.evaluation.folds import Nested, Split, nested_splits
+from wdbc_cli.study.evaluation.disparities import gaps_of
+from wdbc_cli.study.evaluation.folds import Nested, nested_splits
+from wdbc_cli.study.evaluation.sample_size import ScoredPanel, sample_size_of
 from wdbc_cli.study.evaluation.scores import FoldEvaluator
-from wdbc_cli.study.panels.costs import Panel
+from wdbc_cli.study.evaluation.subgroups import subgroups_of
+from wdbc_cli.study.panels.costs import Panel, columns_of
 from wdbc_cli.study.panels.formulas import formulas_of
 from wdbc_cli.study.panels.gaps import availability, informative_gaps
-from wdbc_cli.study.panels.procedure import PanelOutcome, SplitOutcome, frontier_budgets, run_procedure
+from wdbc_cli.study.panels.points import points_result
+from wdbc_cli.study.panels.procedure import PanelOutcome, Procedure
 from wdbc_cli.study.panels.reflex import protocol_result
 from wdbc_cli.study.panels.results import PanelResult, SavedPanel
+from wdbc_cli.study.panels.scorecard import learn_scorecards
 from wdbc_cli.study.panels.scoring import gathered
-from wdbc_cli.study.panels.search import Budget
-from wdbc_cli.study.panels.settings import Settings, settings_for
+from wdbc_cli.study.panels.settings import settings_for
+from wdbc_cli.study.panels.sites import site_study
 from wdbc_cli.study.panels.verdict import PanelScorer, is_good_enough, promising, with_beaten_marked
 from wdbc_cli.study.shortcuts import Shortcuts
 from wdbc_cli.tables.dataset import Dataset
-
-SEARCH_ROWS = 2000
-
-
-@dataclass(frozen=True, eq=False)
-class Procedure:
-    """Runs the whole procedure on any splits of a dataset."""
-
-    data: Dataset
-    settings: Settings
-    shortcuts: Shortcuts
-    seed: int
-
-    def sample(self, split: Split) -> Split:
-        return self.shortcuts.sample(split, self.data.labels, SEARCH_ROWS, "panels are ranked on", self.seed)
-
-    def budgets(self, split: Split) -> list[Budget]:
-        return workers.run("frontier", [partial(frontier_budgets, self.data, self.sample(split), self.settings)])[0]
-
-    def run(self, name: str, splits: Sequence[Split], budgets: Sequence[Budget]) -> list[SplitOutcome]:
-        task = partial(run_procedure, self.data, settings=self.settings, budgets=budgets)
-        return workers.run(name, [partial(task, split, sample=self.sample(split)) for split in splits])
 
 
 def study_panels(data: Dataset, folds: np.ndarray, params: Params, shortcuts: Shortcuts) -> PanelResult:
@@ -73,6 +51,9 @@ def study_panels(data: Dataset, folds: np.ndarray, params: Params, shortcuts: Sh
         tolerance: gathered(evaluator, splits.outer, [each.by_tolerance[tolerance] for each in outcomes.outer])
         for tolerance in outcomes.final.by_tolerance
     }
+    reflex = protocol_result(scorer, settings, protocol, by_tolerance)
+    by_model = {"recommended": recommended.predictions, "full": full.predictions, "reflex": reflex.predictions}
+    cards = learn_scorecards(data, splits, fixed["recommended"], settings.aim)
     return PanelResult(
         frontier=frontier,
         recommended=recommended,
@@ -82,7 +63,7 @@ def study_panels(data: Dataset, folds: np.ndarray, params: Params, shortcuts: Sh
         full=full,
         named={name: named[name] for name in params.panel.named},
         comparisons=tuple(scorer.comparison(pair, panels) for pair in params.panel.compare),
-        reflex=protocol_result(scorer, settings, protocol, by_tolerance),
+        reflex=reflex,
         measured=availability(data),
         informative_gaps=informative_gaps(data),
         panels_tried=outcomes.final.panels_tried,
@@ -90,11 +71,28 @@ def study_panels(data: Dataset, folds: np.ndarray, params: Params, shortcuts: Sh
         margin=params.evaluation.margin,
         specificity_margin=params.evaluation.specificity_margin,
         budget=params.panel.budget,
+        points=points_result(
+            data, evaluator, splits.outer, cards=cards, recommended=recommended.predictions, params=params.evaluation
+        ),
+        subgroups=subgroups_of(data, evaluator, by_model),
+        subgroup_gaps=gaps_of(data.subgroups, evaluator, by_model),
+        sites=site_study(procedure, [*budgets, None][place], params.panel.folds),
+        sample_size=sample_size_of(
+            evaluator,
+            ScoredPanel(parameters_of(data, fixed["recommended"].final.panel), recommended.predictions.logits),
+            ScoredPanel(parameters_of(data, fixed["full"].final.panel), full.predictions.logits),
+            params=params.evaluation,
+        ),
         formulas=formulas_of(data, evaluator, splits, [each.map(panel_of) for each in (*searched, *fixed.values())]),
         evaluator=evaluator,
         saved={name: saved_panel(each.final) for name, each in fixed.items()}
         | {"reflex": SavedPanel(protocol.protocol)},
     )
+
+
+def parameters_of(data: Dataset, panel: Panel) -> int:
+    """Of a plain logistic model: one for a number, and one for each level but the first."""
+    return sum(max(len(data.columns[column].levels) - 1, 1) for column in columns_of(data, panel))
 
 
 def panel_of(outcome: PanelOutcome) -> Panel:

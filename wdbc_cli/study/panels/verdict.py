@@ -104,11 +104,11 @@ class PanelScorer:
             return None
         thresholds = self.evaluator.gather(self.splits, [np.asarray(each.rule_in) for each in outcomes.outer])
         ruled_in = replace(made, calls=np.where(made.no_call, made.calls, made.logits >= thresholds))
-        scores = threshold_scores(self.evaluator, ruled_in)
+        scores = threshold_scores(self.evaluator, ruled_in, aimed_at=0)
         return RuleIn(
             threshold=float(expit(outcomes.final.rule_in)),
             scores=scores,
-            likelihood_ratios=likelihood_ratios(self.evaluator, ruled_in),
+            likelihood_ratios=likelihood_ratios(self.evaluator, ruled_in, aimed_at=0),
             specificity_is=standing(scores.specificity, self.params.specificity),
         )
 
