@@ -77,6 +77,14 @@ def test_a_blank_waits_and_not_done_goes_on(reflex, undecided):
         pd.testing.assert_frame_equal(reflex.predict(undecided.assign(scan=cell)), final)
 
 
+def test_not_done_in_one_column_stands_for_its_whole_measurement(reflex, undecided):
+    age, smoker, *others = reflex.measurements
+    joined = replace(reflex, measurements=(replace(age, columns=age.columns + smoker.columns), *others))
+    patient = undecided.assign(age="not done", smoker=None)
+    assert reflex.predict(patient).next[0] == "smoker"
+    pd.testing.assert_frame_equal(joined.predict(patient), reflex.predict(patient, final=True))
+
+
 def test_a_row_with_nothing_is_referred_until_nothing_can_be_had(reflex):
     empty = pd.DataFrame({"id": ["Max", "Min", "Total"], "age": np.nan})
     assert reflex.predict(empty)[["id", "call", "next"]].values.tolist() == [[id, "refer", MARKER] for id in empty.id]
@@ -101,6 +109,7 @@ def test_a_panel_flags_odd_rows_and_gives_an_empty_one_no_call(clinic_found):
     assert list(calls["flags"]) == ["", "imputed: age", far, far, "nothing measured", "imputed: smoker"]
     assert list(calls.probability.between(0, 1)) == list(calls.call != "") == [True, True, True, True, False, True]
     assert set(calls.next) == {""}
+    assert '"pipe"' in calls.attrs["notes"][0]
 
 
 def test_the_band_follows_both_thresholds(clinic_found, patients):

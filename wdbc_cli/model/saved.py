@@ -33,10 +33,13 @@ class Model(PanelModel):
         """`id`, `probability`, `call`, `flags` and `next` for each row of a file or data frame, in order.
 
         With `final`, a protocol goes on without what is blank. `prevalence` adjusts the probabilities, not the calls.
+        What the reader noticed in the table is in the result's `attrs["notes"]`.
         """
         shift = self.shift_to(prevalence)
         cohort = self.read(table)
-        return table_of_calls(self, cohort, self.decide(cohort, final=final), shift=shift)
+        calls = table_of_calls(self, cohort, self.decide(cohort, final=final), shift=shift)
+        calls.attrs["notes"] = cohort.notes
+        return calls
 
 
 def load_model(path: str | PathLike[str]) -> Model:

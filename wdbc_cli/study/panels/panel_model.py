@@ -60,9 +60,14 @@ class PanelModel:
         return np.where(categorical & (values < 0), np.nan, values)
 
     def awaited(self, cohort: Cohort, rows: slice) -> np.ndarray:
-        """The blank cells that do not say that the test cannot be had."""
-        blank = np.isnan(cohort.values[rows])
-        return blank if cohort.not_done is None else blank & ~cohort.not_done[rows]
+        """The blank cells, but for those of a measurement that any of its cells says cannot be had."""
+        awaited = np.isnan(cohort.values[rows])
+        if cohort.not_done is None or not (not_done := cohort.not_done[rows]).any():
+            return awaited
+        for measurement in self.measurements:
+            columns = list(measurement.columns)
+            awaited[:, columns] &= ~not_done[:, columns].any(axis=1, keepdims=True)
+        return awaited
 
     def decide(self, cohort: Cohort, *, final: bool) -> Decisions:
         """If `final`, nothing more will be measured, so that nobody is referred."""
