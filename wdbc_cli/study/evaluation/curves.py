@@ -13,8 +13,9 @@ from wdbc_cli.study.evaluation.calibration import (
     risk_bins,
     smooth_calibration,
 )
+from wdbc_cli.study.evaluation.odds import prevalence_shift
 from wdbc_cli.study.evaluation.predictions import Predictions
-from wdbc_cli.study.evaluation.prevalence import prevalence_shift, shift_to, weights_at
+from wdbc_cli.study.evaluation.prevalence import shift_to, weights_at
 from wdbc_cli.study.evaluation.scores import Evaluator
 
 FALSE_POSITIVE_RATES = np.linspace(0, 1, 201)

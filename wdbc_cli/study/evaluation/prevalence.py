@@ -12,13 +12,9 @@ import numpy as np
 from scipy.special import expit, logit
 
 from wdbc_cli.study.evaluation.intervals import AT_CUT_OFF, Estimate, total
+from wdbc_cli.study.evaluation.odds import prevalence_shift
 from wdbc_cli.study.evaluation.predictions import LikelihoodRatios, Predictions
 from wdbc_cli.study.evaluation.scores import Evaluator
-
-
-def prevalence_shift(learned_at: float, prevalence: float) -> float:
-    """What Bayes' rule adds to log odds that hold at one prevalence, for them to hold at another."""
-    return float(logit(prevalence) - logit(learned_at))
 
 
 def shift_to(evaluator: Evaluator, prevalence: float | None) -> float:

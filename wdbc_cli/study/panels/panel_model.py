@@ -6,6 +6,7 @@ from typing import Any, Self
 import numpy as np
 
 from wdbc_cli.errors import InputError
+from wdbc_cli.study.evaluation.odds import prevalence_shift
 from wdbc_cli.study.panels.protocol import Decisions, Protocol
 from wdbc_cli.tables.dataset import Cohort, Column, Dataset, Layout, Measurement, Setup
 
@@ -110,11 +111,7 @@ class PanelModel:
                 "This model does not record its study's prevalence, so its risks cannot be adjusted. "
                 'Make it again with "wdbc run".'
             )
-        return log_odds(prevalence) - log_odds(self.prevalence)
-
-
-def log_odds(probability: float) -> float:
-    return float(np.log(probability / (1 - probability)))
+        return prevalence_shift(self.prevalence, prevalence)
 
 
 def prices_among(data: Dataset, read: np.ndarray) -> tuple[tuple[Measurement, ...], tuple[Setup, ...]]:

@@ -14,6 +14,7 @@ from wdbc_cli.study.evaluation.predictions import (
     scores_of,
     threshold_scores,
 )
+from wdbc_cli.study.evaluation.prevalence import cost_among
 from wdbc_cli.study.evaluation.scores import Evaluator
 from wdbc_cli.study.panels.costs import cost_of, names_of, panel_reading
 from wdbc_cli.study.panels.panel_model import PanelModel
@@ -105,7 +106,7 @@ def validate_model(applied: Applied, evaluator: Evaluator) -> ModelValidation:
         likelihood_ratios=likelihood_ratios(evaluator, predictions),
         rule_in=None if model.rule_in is None else threshold_scores(evaluator, ruling_in(unshifted, model.rule_in)),
         calibration=calibration(evaluator, predictions.logits),
-        mean_cost=evaluator.bounded_mean(predictions.costs, step_costs.min(), step_costs.max()) if has_prices else None,
+        mean_cost=cost_among(evaluator, predictions) if has_prices else None,
         steps=step_shares(model, decisions, evaluator) if model.stepwise else (),
         predictions=predictions,
     )
