@@ -35,7 +35,7 @@ def init(
 
     Example: wdbc init labs.csv --target outcome --positive 1
     """
-    from wdbc_cli.report.data_tables import roles
+    from wdbc_cli.report.sections.data import roles
     from wdbc_cli.report.sentences import data_line
     from wdbc_cli.stages.init import start_study, update_pipeline
 

@@ -38,6 +38,6 @@ def predict(
     if as_json:
         sys.stdout.write(json.dumps(labelled and labelled.as_json(), indent=2) + "\n")
     elif labelled:
-        from wdbc_cli.report.validation import cohort_blocks
+        from wdbc_cli.report.sections.validation import cohort_blocks
 
         terminal.show(cohort_blocks(labelled.cohort), stderr=output is None)

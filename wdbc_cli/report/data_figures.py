@@ -8,10 +8,11 @@ from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
 from wdbc_cli.report import style
-from wdbc_cli.report.data_tables import class_pairs, level_share, pairs_with_gaps
-from wdbc_cli.report.picture import Picture, paged
+from wdbc_cli.report.picture import MOST_PAGES, PAGE_ROWS, Picture, paged
 from wdbc_cli.report.results import Results
+from wdbc_cli.report.sections.data import class_pairs, level_share, pairs_with_gaps
 from wdbc_cli.tables import wdbc
+from wdbc_cli.tables.dataset import Dataset
 
 VIOLIN_GRID = np.linspace(-3.5, 5.5, 181)
 MOST_POINTS = 2000
@@ -23,10 +24,26 @@ def amounts(results: Results) -> dict[str, int]:
     return {column.name: index for index, column in enumerate(results.data.columns) if column.name in names}
 
 
+def by_contrast(data: Dataset, columns: Sequence[int]) -> list[int]:
+    """Those whose classes' means lie most standard deviations apart come first."""
+    values = data.values[:, columns]
+    z = np.nan_to_num((values - np.nanmean(values, axis=0)) / (np.nanstd(values, axis=0) + 1e-300))
+    return [columns[place] for place in np.argsort(-np.abs(data.labels @ z), kind="stable")]
+
+
+def violin_pictures(results: Results) -> Iterator[Picture]:
+    data, columns = results.data, list(amounts(results).values())
+    caption = "Violin plots of the numeric features, with one class above each line and the other below."
+    if len(columns) > PAGE_ROWS * MOST_PAGES:
+        caption += f" These {PAGE_ROWS} of {len(columns):,} differ most between the classes, which flatters them."
+        columns = by_contrast(data, columns)[:PAGE_ROWS]
+    shapes = [(results.names(data.columns[column].name), violin_halves(data, column)) for column in columns]
+    return paged("violins", caption, shapes, partial(violins, results.classes))
+
+
 def pictures(results: Results) -> Iterator[Picture]:
     names = results.names
-    caption = "Violin plots of the numeric features, with one class above each line and the other below."
-    yield from paged("violins", caption, list(amounts(results).values()), partial(violins, results))
+    yield from violin_pictures(results)
     levels = [
         (names.feature(cases.column, cases.feature), [level_share(others), level_share(cases)])
         for cases, others in class_pairs(results.description)
@@ -37,7 +54,7 @@ def pictures(results: Results) -> Iterator[Picture]:
         for cases, others in pairs_with_gaps(results.description)
     ]
     for name, pairs, what in (("levels", levels, "at each level"), ("missing", gaps, "with the cell missing")):
-        draw = partial(shares, results, f"Share of the class {what}")
+        draw = partial(shares, results.classes, f"Share of the class {what}")
         yield from paged(name, f"The share of each class {what}.", pairs, draw)
 
 
@@ -49,33 +66,36 @@ def density(z: np.ndarray) -> np.ndarray:
     return np.exp(-0.5 * ((VIOLIN_GRID[:, None] - VIOLIN_GRID) / width) ** 2) @ counts / (max(1, len(z)) * width)
 
 
-def violins(results: Results, figure: Figure, columns: Sequence[int]) -> None:
-    data, axes = results.data, figure.subplots()
-    outlines: tuple[list, list] = [], []
-    for row, column in zip(
-        style.name_rows(axes, (results.names(data.columns[c].name) for c in columns)), columns, strict=True
-    ):
-        known = ~np.isnan(data.values[:, column])
-        values, labels = data.values[known, column], data.labels[known]
-        z = (values - values.mean()) / (values.std() or 1)
-        halves = np.array([density(z[labels == label]) for label in (0, 1)])
-        for label, half in enumerate(0.55 * halves / halves.max()):
-            edge = row + (1 - 2 * label) * np.pad(half, 1)
-            outlines[label].append(np.column_stack([np.pad(VIOLIN_GRID, 1, "edge"), edge]))
-    for label, side in ((1, "above"), (0, "below")):
-        name = f"{side}: {style.short(results.classes[label])}"
+def violin_halves(data: Dataset, column: int) -> np.ndarray:
+    """(2, grid): the density of each class, with the highest at 1."""
+    known = ~np.isnan(data.values[:, column])
+    values = data.values[known, column]
+    z = (values - values.mean()) / (values.std() or 1)
+    halves = np.array([density(z[data.labels[known] == label]) for label in (0, 1)])
+    return halves / halves.max()
+
+
+def violins(classes: Sequence[str], figure: Figure, shapes: Sequence[tuple[str, np.ndarray]]) -> None:
+    axes = figure.subplots()
+    rows = style.name_rows(axes, (name for name, _ in shapes))
+    across = np.pad(VIOLIN_GRID, 1, "edge")
+    for label, side, height in ((1, "above", -0.55), (0, "below", 0.55)):
+        edges = [row + height * np.pad(halves[label], 1) for row, (_, halves) in zip(rows, shapes, strict=True)]
+        outlines = [np.column_stack([across, edge]) for edge in edges]
+        name = f"{side}: {style.short(classes[label])}"
         axes.add_collection(
-            PolyCollection(outlines[label], color=style.CLASS_COLOURS[label], linewidth=0, alpha=0.85, label=name)
+            PolyCollection(outlines, color=style.CLASS_COLOURS[label], linewidth=0, alpha=0.85, label=name)
         )
     axes.set(xlim=VIOLIN_GRID[[0, -1]], xlabel="Standard deviations from the mean")
     style.legend(figure, axes)
 
 
-def shares(results: Results, label: str, figure: Figure, pairs: Sequence[tuple[str, list[float]]]) -> None:
+def shares(classes: Sequence[str], label: str, figure: Figure, pairs: Sequence[tuple[str, list[float]]]) -> None:
     axes = figure.subplots()
     rows = style.name_rows(axes, (name for name, _ in pairs))
     for which, side in ((1, "upper"), (0, "lower")):
-        widths, name = [both[which] for _, both in pairs], f"{side}: {style.short(results.classes[which])}"
+        widths = [both[which] for _, both in pairs]
+        name = f"{side}: {style.short(classes[which])}"
         axes.barh(rows + 0.2 - 0.4 * which, widths, 0.4, color=style.CLASS_COLOURS[which], label=name)
     axes.set_xlabel(label)
     style.as_percent(axes.xaxis)
@@ -91,10 +111,8 @@ def scatters(results: Results) -> Iterator[Picture]:
             for statistic in wdbc.STATISTICS
         }
     else:
-        z = np.nan_to_num((data.values - np.nanmean(data.values, axis=0)) / (np.nanstd(data.values, axis=0) + 1e-300))
-        contrast = np.abs(data.labels @ z)
         varied = [index for index in numeric.values() if len(np.unique(data.values[:MOST_POINTS, index])) > 10]
-        groups = {"scatter": sorted(varied, key=lambda index: -contrast[index])}
+        groups = {"scatter": by_contrast(data, varied)}
     for name, columns in groups.items():
         if len(columns) > 1:
             caption = f"Features against {data.columns[columns[0]].name}, by class, each in its own units."

@@ -11,9 +11,11 @@ import pandas as pd
 
 from wdbc_cli import archive
 from wdbc_cli.params import Params
+from wdbc_cli.report.findings import Findings
 from wdbc_cli.report.names import Names
 from wdbc_cli.study.description import Description
 from wdbc_cli.study.panels.results import PanelResult
+from wdbc_cli.study.validation.results import ValidationResult
 from wdbc_cli.tables.dataset import Dataset
 from wdbc_cli.tables.spreadsheet import read_own_csv
 
@@ -62,6 +64,11 @@ class Results:
     @cached_property
     def names(self) -> Names:
         return Names.of(self.data, self.params.data.names)
+
+    @cached_property
+    def findings(self) -> Findings:
+        validation = self.result("validate", ValidationResult) if "validate" in self.stages else None
+        return Findings(self.data, self.panel, self.params, validation)
 
     @property
     def classes(self) -> tuple[str, str]:

@@ -1,12 +1,16 @@
 """The one look of every figure, and the pieces that several share."""
 
 from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from itertools import cycle
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from matplotlib.axes import Axes
+from matplotlib.colors import to_hex, to_rgb
 from matplotlib.figure import Figure
+from matplotlib.lines import Line2D
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from wdbc_cli.report import words
@@ -26,7 +30,7 @@ BLUE, ORANGE, GREEN, RED, PURPLE, SKY, BLACK, GREY = (
 SERIES = [BLUE, RED, GREEN, ORANGE, PURPLE, SKY]
 DASHES = ["-", "--", "-.", ":"]
 CLASS_COLOURS = BLUE, RED
-PLAIN = FuncFormatter(lambda value, _: f"{value:g}")
+PLAIN = FuncFormatter(lambda value, _: f"{value:,g}")
 STYLE: dict[Any, Any] = {
     "font.size": 10,
     "axes.titlesize": 10,
@@ -46,6 +50,44 @@ STYLE: dict[Any, Any] = {
     "svg.hashsalt": "wdbc",
     "text.parse_math": False,  # A "$" in a user's column name is a dollar
 }
+
+
+@dataclass(frozen=True)
+class Look:
+    """How one saved model is drawn, in every figure. No two differ by colour alone."""
+
+    colour: str
+    marker: str
+    dashes: str
+
+    @property
+    def text_colour(self) -> str:
+        """Darker, to be read on white."""
+        return to_hex(tuple(0.8 * part for part in to_rgb(self.colour)))  # type: ignore[arg-type]
+
+    @property
+    def line(self) -> dict[str, Any]:
+        return {"color": self.colour, "linestyle": self.dashes, "linewidth": 1.4}
+
+    def handle(self, *, with_line: bool) -> Line2D:
+        """For a legend."""
+        handle = Line2D([], [], marker=self.marker, **self.line)
+        if not with_line:
+            handle.set_linestyle("none")
+        return handle
+
+
+LOOKS = {
+    "recommended": Look(BLUE, "o", "-"),
+    "reflex": Look(GREEN, "D", "-."),
+    "cheap": Look(ORANGE, "^", ":"),
+    "full": Look(BLACK, "s", "--"),
+}
+
+
+def looks(models: Iterable[str]) -> dict[str, Look]:
+    spare = map(Look, cycle([RED, PURPLE, SKY]), cycle("vPX<>"), cycle(DASHES))
+    return {name: LOOKS.get(name) or next(spare) for name in models}
 
 
 def short(name: str, most: int = 30) -> str:
@@ -95,10 +137,10 @@ def heat_map(axes: Axes, table: pd.DataFrame, spec: str, cmap: str, limits: tupl
     return image
 
 
-def as_percent(*axis: Any) -> None:
+def as_percent(*axis: Any, most: int = 5) -> None:
     for each in axis:
         each.set_major_formatter(FuncFormatter(lambda value, _: f"{100 * value:.4g}%"))
-        each.set_major_locator(MaxNLocator(5, steps=[1, 2, 5, 10], min_n_ticks=2))
+        each.set_major_locator(MaxNLocator(most, steps=[1, 2, 5, 10], min_n_ticks=2))
 
 
 def legend(figure: Figure, axes: Axes, columns: int = 4) -> None:

@@ -1,16 +1,22 @@
 """What each command shows when it is done: tables and sentences."""
 
-from importlib import import_module
-
-from wdbc_cli.report import data_tables
+from wdbc_cli.report import papers
+from wdbc_cli.report.answer import answer_of
 from wdbc_cli.report.results import Results
+from wdbc_cli.report.sections import data, validation
 from wdbc_cli.report.table import Table
 
 
 def summary(stage: str, results: Results) -> list[str | Table]:
+    """That of `report` follows that of `panel`, and holds what the answer could not know yet."""
     match stage:
         case "preprocess":
-            return [data_tables.flow(results), data_tables.roles(results.data), data_tables.missing(results)]
-        case "panel" | "validate" | "report":
-            return []
-    return list(import_module("wdbc_cli.report.papers").summary(stage, results))
+            return [data.flow(results), data.roles(results.data), data.missing(results)]
+        case "panel":
+            answer = answer_of(results.findings)
+            return [*answer.texts, answer.table]
+        case "validate":
+            return list(validation.summary(results.findings))
+        case "report":
+            return [*validation.summary(results.findings), *papers.findings(results)]
+    return papers.summary(stage, results)

@@ -56,6 +56,7 @@ class Table:
     bounds: tuple[str, str] = ("low", "high")  # What a file calls the ends of its intervals
     most_shown: int | None = None  # The page and the terminal stop after so many rows; files hold them all
     marked: Sequence[int] = ()  # Rows that the page sets in bold
+    grouped: bool = False  # Whether the page writes a first cell once, for all the rows that run on with it
 
     @property
     def shown_rows(self) -> Sequence[Sequence[Cell]]:

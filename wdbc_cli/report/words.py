@@ -4,12 +4,13 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from math import isinf, isnan
 
-from wdbc_cli.study.evaluation.intervals import Estimate
+from wdbc_cli.study.evaluation.intervals import Estimate, Standing
 from wdbc_cli.tables.names import listing
 
 NOTHING = "–"
 DISCLAIMER = "wdbc is a research tool, not a medical device."
 MOST_LETTERS = 60
+STANDINGS = {"met": "met", "near": "short, within chance", "missed": "missed"}  # For a table; `meets` is for a sentence
 
 
 @dataclass(frozen=True)
@@ -30,6 +31,15 @@ class Style:
         return text.replace("-", "−")
 
 
+class RiskStyle(Style):
+    """A percentage with as many decimals as keep it from looking like 0 or 100."""
+
+    def __call__(self, value: float | None) -> str:
+        if value is None or not 0 < min(value, 1 - value) < 0.001:
+            return super().__call__(value)
+        return f"{min(max(value, 1e-5), 1 - 1e-5):.3%}"
+
+
 whole = Style("z,.0f", "#,##0")
 tenths = Style("z,.1f", "#,##0.0")
 hundredths = Style("z,.2f", "0.00")
@@ -39,6 +49,7 @@ signed = Style("+z.3f", "+0.000;-0.000")
 percent = Style("z.1%", "0.0%")
 whole_percent = Style("z.0%", "0%")
 signed_percent = Style("+z.1%", "+0.0%;-0.0%")
+risk = RiskStyle("z.1%", "0.0##%")
 amount = Style("z,.4g", "General")
 rough = Style("z,.3g", "General")
 price = Style(",.10g", "General")
@@ -52,6 +63,19 @@ def patients(count: float) -> str:
 def aim(share: float) -> str:
     """A share that the user set, with no idle decimal: 95%, 97.5%."""
     return f"{100 * share:.4g}%"
+
+
+def about(share: float) -> str:
+    """A whole percentage that never rounds some patients to none, or nearly all to all."""
+    if 0 < share < 0.005:
+        return "under 1%"
+    return "over 99%" if 0.995 <= share < 1 - 1e-9 else whole_percent(share)
+
+
+def points(share: float) -> str:
+    """A difference between two percentages."""
+    number = f"{100 * abs(share):.1f}".removesuffix(".0")
+    return f"{number} point{'' if number == '1' else 's'}"
 
 
 def span(estimate: Estimate, style: Style = decimal) -> str:
@@ -87,8 +111,17 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def agreeing(count: int, one: str, several: str) -> str:
+    return one if count == 1 else several
+
+
 def direction(difference: Estimate, above: str, below: str, unclear: str) -> str:
     """Which side of zero an interval lies on."""
     if difference.low > 0:
         return above
     return below if difference.high < 0 else unclear
+
+
+def meets(standing: Standing) -> str:
+    """What a result does to its aim."""
+    return {"met": "meets", "near": "falls just short of", "missed": "clearly misses"}[standing]

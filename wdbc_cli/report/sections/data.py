@@ -1,12 +1,13 @@
-"""Tables of the data."""
+"""The table itself: who is in it, and what its columns are."""
 
 from collections.abc import Iterator
 from math import isnan
 
 from wdbc_cli.report import words
+from wdbc_cli.report.blocks import Box, FlowChart, Stop
 from wdbc_cli.report.results import Results
 from wdbc_cli.report.table import Cell, Number, Table
-from wdbc_cli.report.words import amount, price, whole
+from wdbc_cli.report.words import amount, counted, price, whole
 from wdbc_cli.study.description import ClassSummary, Description
 from wdbc_cli.study.evaluation.intervals import Estimate
 from wdbc_cli.tables.dataset import Dataset
@@ -50,6 +51,42 @@ def flow(results: Results) -> Table:
     return Table("data", f"Rows of {reading.source}", ["What", "Count"], rows)
 
 
+def patient_flow(results: Results) -> FlowChart:
+    described, reading, findings = results.description, results.data.reading, results.findings
+    negative, positive = results.classes
+    left_out = [f"{rows:,} with {reason}" for reason, rows in reading.left_out.items()]
+    size = counted(described.patients, "patient")
+    if described.rows > described.patients:
+        size = f"{counted(described.rows, 'row')} from {size}"
+    classes = [
+        f"{findings.cases:,} with the disease ({positive})",
+        f"{findings.patients - findings.cases:,} without ({negative})",
+    ]
+    folds = f"{described.folds} folds, {counted(described.repeats, 'repeat')}"
+    stops = [
+        Stop(
+            Box(f"{counted(reading.rows_read, 'row')} read", [words.short(reading.source)]),
+            right=Box(f"{described.rows_left_out:,} left out", left_out) if left_out else None,
+        ),
+        Stop(Box(f"{size} analysed", classes)),
+        Stop(Box("Cross-validation", [folds, "The saved models then learned from all"])),
+    ]
+    if findings.validation:
+        cohorts = [
+            f"{words.short(name)}: {counted(each.patients, 'patient')}, {counted(each.cases, 'case')}"
+            + (f"; {counted(each.unlabelled_rows, 'row')} with no label left out" if each.unlabelled_rows else "")
+            for name, each in findings.validation.cohorts.items()
+        ]
+        stops.append(Stop(Box("Validation in other patients", cohorts)))
+    return FlowChart("patient_flow", "The flow of patients through the study.", stops)
+
+
+def mixed_patients(data: Dataset) -> list[str]:
+    count = len(set(data.patients[data.labels == 1]) & set(data.patients[data.labels == 0]))
+    said = f"Patients with rows in both classes ({count:,} of them) count in each by their share of its rows."
+    return [said] if count else []
+
+
 def roles(data: Dataset) -> Table:
     """In the table's own names, since it is there to be checked against the file."""
     layout = data.layout
@@ -90,14 +127,26 @@ def by_class(results: Results) -> Table:
             return Number(Estimate(summary.median, summary.q1, summary.q3), amount)
         return Number(summary.count, whole, level_share(summary))
 
+    described = results.description
+    negative, positive = results.classes
+    pairs = list(class_pairs(described))
+    if len(pairs) > MOST_ROWS:  # The page has room for few, so the recommended panel's come first
+        data, chosen = results.data, set(results.panel.recommended.measurements)
+        first = {
+            data.columns[column].name for each in data.measurements if each.name in chosen for column in each.columns
+        }
+        pairs.sort(key=lambda pair: pair[0].column not in first)
     rows: list[list[Cell]] = [
-        [results.names.feature(cases.column, cases.feature), cell(cases), cell(others)]
-        for cases, others in class_pairs(results.description)
+        [results.names.feature(cases.column, cases.feature), cell(cases), cell(others)] for cases, others in pairs
     ]
     return Table(
         "features",
         "The patients, by diagnosis",
-        ["Feature", *reversed(results.classes)],
+        [
+            "Feature",
+            f"{positive}, n = {described.positives:,}",
+            f"{negative}, n = {described.rows - described.positives:,}",
+        ],
         rows,
         note="Median (quartiles) for an amount, and rows (share of those measured) for a level.",
         bounds=("lower quartile", "upper quartile"),

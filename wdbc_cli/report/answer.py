@@ -1,0 +1,206 @@
+"""The first screen. Every sentence is made from the results, and stays true when they disappoint."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from wdbc_cli.report import words
+from wdbc_cli.report.cautions import Doubt, doubts
+from wdbc_cli.report.findings import Findings, Option
+from wdbc_cli.report.table import Cell, Number, Table
+from wdbc_cli.report.words import counted, decimal, interval, price, whole
+from wdbc_cli.study.panels.results import Point
+
+MOST_WORDS = 150
+MOST_NAME_WORDS = 14
+SAVING = 0.9  # The protocol is worth a sentence if it costs less than this share of the recommended panel
+NUMERALS = ("No", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
+
+
+@dataclass(frozen=True)
+class Answer:
+    source: str
+    headline: str
+    sentences: Sequence[str]
+    cautions: Sequence[str]
+    table: Table
+
+    @property
+    def texts(self) -> list[str]:
+        """The headline, the lead and the cautions, each as one paragraph."""
+        cautions = [f"Caution: {' '.join(self.cautions)}"] if self.cautions else []
+        return [self.headline, " ".join(self.sentences), *cautions]
+
+    @property
+    def word_count(self) -> int:
+        table = self.table
+        cells = [str(cell) for row in table.rows for cell in row]
+        return len(" ".join([self.source, *self.texts, table.title, *table.header, *cells, table.note]).split())
+
+
+def answer_of(findings: Findings) -> Answer:
+    """The fullest wording that fits. The table repeats the lead's later sentences, so they give way to cautions."""
+    headline, *sentences = verdict(findings)
+    source, table, found = source_line(findings), options_table(findings), doubts(findings)
+    wordings = [(sentences[:count], [each.sentence for each in found]) for count in range(len(sentences), 0, -1)]
+    wordings += [(sentences[:1], cautions) for cautions in shortened(found)]
+    answers = [Answer(source, headline, lead, cautions, table) for lead, cautions in wordings]
+    return next((each for each in answers if each.word_count <= MOST_WORDS), answers[-1])
+
+
+def shortened(found: Sequence[Doubt]) -> Iterator[list[str]]:
+    """With ever more of the lesser cautions cut down to their topics, and at last to their number."""
+    for kept in reversed(range(len(found))):
+        topics = words.names(dict.fromkeys(each.topic for each in found[kept:]))
+        yield [*(each.sentence for each in found[:kept]), f"{'Also see' if kept else 'See'} below on {topics}."]
+    if found:
+        yield [f"Read the {counted(len(found), 'warning')} below."]
+
+
+def source_line(findings: Findings) -> str:
+    source = few_words(findings.data.reading.source)
+    return f"{source}: {counted(findings.patients, 'patient')}, {counted(findings.cases, 'case')}"
+
+
+def few_words(text: str, most: int = 4) -> str:
+    parts = words.short(text).split()
+    return " ".join(parts) if len(parts) <= most else " ".join(parts[:most]) + "…"
+
+
+def listed(findings: Findings, measurements: Sequence[str]) -> str:
+    """As many of their names as a first screen has room for; none if even two are too long."""
+    for most in range(6, 2, -1):
+        text = findings.names.listed(measurements, most)
+        if len(text.split()) <= MOST_NAME_WORDS:
+            return text
+    return ""
+
+
+def described(findings: Findings, point: Point) -> str:
+    return listed(findings, point.measurements) or counted(len(point.measurements), "measurement")
+
+
+def verdict(findings: Findings) -> list[str]:
+    """The headline, then the lead's sentences, the most needed first."""
+    if not findings.is_informative:
+        return uninformative(findings)
+    if findings.has_smaller_panel:
+        return [*smaller_panel(findings), *protocol_saving(findings)]
+    return [*no_smaller_panel(findings), *protocol_saving(findings)]
+
+
+def uninformative(findings: Findings) -> list[str]:
+    auc, count = findings.panel.full.scores.auc, len(findings.data.measurements)
+    subject = f"Even {findings.everything} together" if count > 1 else "The one measurement"
+    verb = f"barely {words.agreeing(count, 'beats', 'beat')}" if auc.low > 0.5 else "cannot be told from"
+    return [
+        f"{subject} {verb} chance.",
+        f"The AUC is {interval(auc)}, where guessing scores 0.5. Matching that means little, so no panel is advised.",
+    ]
+
+
+def smaller_panel(findings: Findings) -> list[str]:
+    point, full = findings.panel.recommended, findings.panel.full
+    count = len(point.measurements)
+    subject = f"{NUMERALS[count] if count < len(NUMERALS) else f'{count:,}'} of {len(full.measurements):,} measurements"
+    nearly = "nearly " if point.vs_full.value < 0 else ""
+    cost = f", at {words.about(point.cost / full.cost)} of the cost" if full.cost else ""
+    names = listed(findings, point.measurements)
+    headline = f"{subject} {words.agreeing(count, 'diagnoses', 'diagnose')} {nearly}as well as all{cost}"
+    if point.vs_full.low < 0:
+        loss = f"loses at worst {decimal(-point.vs_full.low)} of AUC, within the {findings.panel.margin:g} margin"
+    else:
+        loss = "loses no AUC"
+    return [
+        f"{headline}: {names}." if names else f"{headline}.",
+        f"This panel {loss}.",
+        f"Per 1,000 patients, it {given_up(findings.recommended, findings.options['full'])}.",
+    ]
+
+
+def given_up(option: Option, full: Option) -> str:
+    """From the table's whole numbers, so that the reader can check it there."""
+
+    def more(count: int, noun: str) -> str:
+        if count == 0:
+            return f"no more {noun}s"
+        return f"{abs(count):,} {'more' if count > 0 else 'fewer'} {noun}{'' if abs(count) == 1 else 's'}"
+
+    missed = option.missed_per_1000 - full.missed_per_1000
+    alarms = option.false_alarms_per_1000 - full.false_alarms_per_1000
+    return f"misses {more(missed, 'case')} and raises {more(alarms, 'false alarm')}"
+
+
+def runner_up(findings: Findings) -> tuple[str, Point] | None:
+    """With no smaller panel to recommend: the one that a reader will ask about, and its label."""
+    panel = findings.panel
+    if findings.has_smaller_panel or not findings.is_informative:
+        return None
+    if panel.promising:
+        return "Promising", panel.promising
+    smaller = [point for point in panel.frontier if not findings.is_full(point)]
+    return ("Next best", max(smaller, key=lambda point: point.scores.auc.value)) if smaller else None
+
+
+def no_smaller_panel(findings: Findings) -> list[str]:
+    panel = findings.panel
+    if len(panel.full.measurements) == 1:
+        return ["There is only one measurement, so none can be left out.", "The table shows how well it diagnoses."]
+    which = "smaller panel"
+    if panel.budget is not None and panel.budget < panel.full.cost:
+        which = f"panel within the budget of {price(panel.budget)}"
+    headline = f"No {which} was shown to diagnose as well as {findings.everything}."
+    second = runner_up(findings)
+    if second is None:
+        return [headline, "The costs and the settings left no cheaper panel to try."]
+    point = second[1]
+    names = described(findings, point)
+    if panel.promising and point.patients_needed:
+        return [headline, f"The most promising is {names}. {to_settle(findings, point)}"]
+    if point.verdict == "non-inferior":
+        return [headline, f"The next best, {names}, keeps the AUC but clearly raises more false alarms."]
+    if point.vs_full.value > -panel.margin:
+        return [headline, f"The next best, {names}, may lose more AUC than the {panel.margin:g} margin allows."]
+    loss = decimal(-point.vs_full.value)
+    return [headline, f"The next best, {names}, loses {loss} of AUC; the margin is {panel.margin:g}."]
+
+
+def to_settle(findings: Findings, point: Point) -> str:
+    if (
+        any(each.verdict != "non-inferior" for each in point.among_measured)
+        and point.vs_full.low > -findings.panel.margin
+    ):
+        return "To settle it, more patients must have the tests that it omits."
+    return f"A new study of about {counted(point.patients_needed or 0, 'patient')} could settle it."
+
+
+def protocol_saving(findings: Findings) -> list[str]:
+    cost = findings.protocol.at_prevalence.mean_cost.value
+    if len(findings.panel.reflex.steps) == 1 or cost >= SAVING * findings.panel.recommended.cost:
+        return []
+    return [f"Testing step by step cuts the mean cost to {findings.protocol.cost}."]
+
+
+def options_table(findings: Findings) -> Table:
+    options = [
+        findings.options[name] for name in ("recommended", "reflex", "cheap", "full") if name in findings.options
+    ]
+    if second := runner_up(findings):
+        options.insert(0, findings.panel_option("runner_up", second[1], second[0]))
+    rows: list[list[Cell]] = [
+        [
+            each.label,
+            each.cost,
+            Number(each.scores.auc),
+            Number(each.missed_per_1000, whole),
+            Number(each.false_alarms_per_1000, whole),
+        ]
+        for each in options
+    ]
+    return Table(
+        "answer",
+        f"In 1,000 patients, {whole(1000 * findings.prevalence)} with the disease",
+        ["Option", "Cost each", "AUC", "Missed cases", "False alarms"],
+        rows,
+        note="Cross-validated, with 95% intervals.",
+        marked=[options.index(findings.recommended)] if findings.is_informative else [],
+    )

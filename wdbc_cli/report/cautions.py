@@ -1,0 +1,121 @@
+"""Whatever should change how the answer is read, the gravest first. The sections say more of each."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from wdbc_cli.report import words
+from wdbc_cli.report.findings import Findings, phrase_for
+from wdbc_cli.report.names import Names
+from wdbc_cli.report.sections.validation import failures
+from wdbc_cli.report.words import about, agreeing, counted
+from wdbc_cli.study.evaluation.disparities import Gap
+from wdbc_cli.study.panels.gaps import COMMONLY_HAD
+
+READERS_CAUTION = "Caution: "  # Starts a note from reading the table that may change the answer
+STABLE = 0.5  # The share of folds that should agree on the recommended panel
+MANY_WITHOUT_CALL = 0.02
+
+
+@dataclass(frozen=True)
+class Doubt:
+    topic: str  # Two or three words, for when there is no room for the sentence
+    sentence: str
+
+
+def doubts(findings: Findings) -> list[Doubt]:
+    of_the_table = [*from_reading(findings), *informative_gaps(findings)]
+    if not findings.is_informative:
+        return of_the_table
+    kinds = (failed_validation, unequal_groups, rare_tests, unmet_aim, no_calls, small_table, unstable_choice)
+    return [*of_the_table, *(doubt for kind in kinds for doubt in kind(findings))]
+
+
+def from_reading(findings: Findings) -> Iterator[Doubt]:
+    for note in findings.data.reading.notes:
+        if note.startswith(READERS_CAUTION):
+            first_sentence = re.split(r"(?<=\.) (?=[A-Z])", note.removeprefix(READERS_CAUTION))[0]
+            yield Doubt("the data", words.capitalised(first_sentence))
+
+
+def informative_gaps(findings: Findings) -> Iterator[Doubt]:
+    if columns := findings.panel.informative_gaps:
+        tested = f"{findings.names.listed(columns, 3)} {agreeing(len(columns), 'was', 'were')}"
+        yield Doubt("informative gaps", f"Whether {tested} measured at all predicts the diagnosis.")
+
+
+def failed_validation(findings: Findings) -> Iterator[Doubt]:
+    cohorts = findings.validation.cohorts if findings.validation else {}
+    for name, cohort in cohorts.items():
+        for failure in failures(cohort, findings)[:1]:
+            yield Doubt("validation", f"In {words.short(name, 30)}, {failure}.")
+
+
+def unequal_groups(findings: Findings) -> Iterator[Doubt]:
+    panel = findings.panel
+    for topic, gaps in (("subgroups", panel.subgroup_gaps), ("sites", panel.sites.gaps if panel.sites else ())):
+        if gaps:
+            # A missed case matters more than a false alarm.
+            gap = min(gaps, key=lambda gap: (gap.score != "sensitivity", gap.model == "reflex"))
+            whose = "The protocol's " if gap.model == "reflex" else ""
+            where, elsewhere = sides_of(gap, findings.names)
+            said = f"{whose}{gap.score} is {about(gap.in_level.value)} {where}, but {about(gap.in_others.value)}"
+            yield Doubt(topic, words.capitalised(f"{said} {elsewhere}."))
+
+
+def sides_of(gap: Gap, names: Names) -> tuple[str, str]:
+    """Where the score is low, and where it is not: "in women", "in men"."""
+
+    def where(level: str) -> str:
+        given = names.given_level(gap.column, level)
+        return f"in {words.short(given)}" if given else f"where {names(gap.column)} is {words.short(level)}"
+
+    if len(gap.others) == 1 and names.given_level(gap.column, gap.others[0]):
+        return where(gap.level), where(gap.others[0])
+    return where(gap.level), "in the rest"
+
+
+def rare_tests(findings: Findings) -> Iterator[Doubt]:
+    rare = [each for each in findings.panel.measured if each.patients < COMMONLY_HAD * findings.patients]
+    if len(rare) == 1:
+        share = about(rare[0].patients / findings.patients)
+        yield Doubt("missing tests", f"Only {share} of patients had {findings.names(rare[0].measurement)}.")
+    elif rare:
+        names = findings.names.listed((each.measurement for each in rare), 3)
+        yield Doubt("missing tests", f"Under {words.aim(COMMONLY_HAD)} of patients had each of {names}.")
+
+
+def too_few_cases(findings: Findings) -> bool:
+    """Even a threshold at the lowest of n cases misses one new case in n + 1."""
+    folds = findings.panel.evaluator.fold_count
+    cases = findings.cases * (folds - 1) // folds
+    return cases / (cases + 1) < findings.panel.reflex.aims.sensitivity
+
+
+def unmet_aim(findings: Findings) -> Iterator[Doubt]:
+    aim = f"{words.aim(findings.panel.reflex.aims.sensitivity)} sensitivity"
+    missing = [each.name for each in (findings.recommended, findings.protocol) if each.sensitivity_is == "missed"]
+    if too_few_cases(findings):
+        yield Doubt("sample size", f"With {counted(findings.cases, 'case')}, no cut-off can be set for {aim}.")
+    elif missing:
+        subject = words.capitalised(words.names(map(phrase_for, missing)))
+        yield Doubt("sensitivity", f"{subject} clearly {agreeing(len(missing), 'misses', 'miss')} the aim of {aim}.")
+
+
+def no_calls(findings: Findings) -> Iterator[Doubt]:
+    if findings.recommended.no_call >= MANY_WITHOUT_CALL:
+        share = about(findings.recommended.no_call)
+        yield Doubt("missing tests", f"The {share} of patients with none of these tests count as errors.")
+
+
+def small_table(findings: Findings) -> Iterator[Doubt]:
+    size = findings.panel.sample_size.recommended
+    if size.needed and not size.enough:
+        yield Doubt("sample size", f"The table is small: this model needs {counted(size.needed, 'patient')}.")
+
+
+def unstable_choice(findings: Findings) -> Iterator[Doubt]:
+    agreement = findings.panel.recommended.agreement
+    if findings.has_smaller_panel and agreement < STABLE:
+        share = f"only {about(agreement)} of folds" if agreement else "no fold"
+        yield Doubt("the unstable choice", f"The choice is unstable: {share} picked exactly this panel.")

@@ -1,0 +1,186 @@
+"""ROC, calibration and decision curves, of the study and of an outside cohort."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from wdbc_cli.report import style, words
+from wdbc_cli.report.findings import Findings
+from wdbc_cli.report.picture import Picture
+from wdbc_cli.report.sections.protocol import at_stated
+from wdbc_cli.report.sections.validation import shown_models, table_name
+from wdbc_cli.study.evaluation.curves import Curves, curves_of
+from wdbc_cli.study.evaluation.predictions import ThresholdScores
+from wdbc_cli.study.validation.results import CohortValidation
+
+LEGEND_ROW = 0.21  # Inches
+
+
+@dataclass(frozen=True, eq=False)
+class Series:
+    label: str
+    look: style.Look
+    curves: Curves
+    scores: ThresholdScores
+    is_protocol: bool  # It stops when it can make its call, so that only its calls are drawn
+
+    @property
+    def label_with_auc(self) -> str:
+        return f"{self.label}, AUC {words.interval(self.scores.auc)}"
+
+
+def series_of(findings: Findings) -> list[Series]:
+    looks = style.looks(findings.options)
+    return [
+        Series(style.short(each.label, 18), looks[name], findings.curves[name], each.scores, each.point is None)
+        for name, each in findings.options.items()
+    ]
+
+
+def roc(findings: Findings) -> Picture:
+    series = series_of(findings)
+    caption = "ROC curves, averaged over the folds. Each mark is at the cut-off; the protocol has only its mark."
+    return Picture("panel_roc", caption, partial(draw_roc, series), max(3.3, 0.8 + 0.38 * len(series)))
+
+
+def calibration(findings: Findings) -> Picture:
+    series = [each for each in series_of(findings) if not each.is_protocol]
+    caption = (
+        f"Observed against predicted risk{at_stated(findings)}: a smooth curve with its 95% band, and dots for five "
+        "bands of risk. On the dashed line, the risks are right."
+    )
+    rows, columns = grid_for(len(series))
+    return Picture(
+        "panel_calibration", caption, partial(draw_calibration, series), 0.5 + rows * min(2.7, 5.9 / columns)
+    )
+
+
+def decision(findings: Findings) -> Picture:
+    series = series_of(findings)
+    caption = (
+        f"Decision curves{at_stated(findings)}. Higher is better. A panel acts on every risk above the threshold, and "
+        "the protocol on its own calls."
+    )
+    return Picture(
+        "panel_decision_curve", caption, partial(draw_decision, series), max(3.2, 0.8 + LEGEND_ROW * (len(series) + 2))
+    )
+
+
+def of_cohort(findings: Findings, cohort: CohortValidation, number: int) -> Iterator[Picture]:
+    looks = style.looks(findings.options)
+    series = [
+        Series(
+            style.short(findings.label(name), 18),
+            looks[name],
+            curves_of(cohort.evaluator, model.predictions),
+            model.scores.at_threshold,
+            is_protocol=name == "reflex",
+        )
+        for name, model in shown_models(cohort, findings).items()
+        if model.scores and model.predictions
+    ]
+    if series and cohort.evaluator.class_sizes.all():
+        caption = f"ROC, calibration and decision curves in {cohort.source}, at its own prevalence."
+        height = 2.7 + LEGEND_ROW * -(-len(series) // 2)
+        yield Picture(table_name("", number), caption, partial(draw_cohort, series), height, width=7.0)
+
+
+def draw_roc(series: Sequence[Series], figure: Figure) -> None:
+    axes = figure.subplots()
+    plot_roc(axes, series)
+    handles = [each.look.handle(with_line=not each.is_protocol) for each in series]
+    labels = [each.label_with_auc.replace(", AUC", "\nAUC") for each in series]
+    figure.legend(handles, labels, loc="outside right center", labelspacing=0.7)
+
+
+def grid_for(count: int) -> tuple[int, int]:
+    columns = 2 if count == 4 else min(count, 3)
+    return -(-count // columns), columns
+
+
+def draw_calibration(series: Sequence[Series], figure: Figure) -> None:
+    rows, columns = grid_for(len(series))
+    for place, each in enumerate(series):
+        axes = figure.add_subplot(rows, columns, place + 1, title=each.label, box_aspect=1)
+        plot_calibration(axes, [each])
+        bins = each.curves.bins
+        axes.plot([b.risk for b in bins], [b.observed.value for b in bins], "o", color=each.look.colour, markersize=3.5)
+        if place % columns:
+            axes.set_ylabel("")
+            axes.tick_params(labelleft=False)
+
+
+def draw_decision(series: Sequence[Series], figure: Figure) -> None:
+    axes = figure.subplots()
+    plot_decision(axes, series)
+    figure.legend(*axes.get_legend_handles_labels(), loc="outside right center")
+
+
+def draw_cohort(series: Sequence[Series], figure: Figure) -> None:
+    left, middle, right = figure.subplots(1, 3)
+    plot_roc(left, series)
+    plot_calibration(middle, series)
+    plot_decision(right, series)
+    left.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
+    right.locator_params(axis="x", nbins=2)
+    handles, labels = right.get_legend_handles_labels()
+    right.legend(
+        handles[-2:],
+        labels[-2:],
+        loc="lower center",
+        bbox_to_anchor=(0.4, 1),
+        ncols=2,
+        fontsize=7,
+        handlelength=1.4,
+        columnspacing=0.8,
+    )
+    handles = [each.look.handle(with_line=True) for each in series]
+    figure.legend(handles, [each.label_with_auc for each in series], loc="outside lower center", ncols=2, fontsize=8)
+
+
+def plot_roc(axes: Axes, series: Sequence[Series]) -> None:
+    axes.plot([0, 1], [0, 1], color=style.GREY, linewidth=0.6)
+    for each in reversed(series):
+        if not each.is_protocol:
+            roc = each.curves.roc
+            axes.plot([0, *roc.false_positive_rate], [0, *roc.sensitivity], **each.look.line)
+        at_cut_off = 1 - each.scores.specificity.value, each.scores.sensitivity.value
+        axes.plot(
+            *at_cut_off, each.look.marker, color=each.look.colour, markersize=7, markeredgecolor="white", zorder=3
+        )
+    axes.set(xlabel="1 − specificity", ylabel="Sensitivity", xlim=(-0.02, 1), ylim=(0, 1.02))
+    style.as_percent(axes.xaxis, axes.yaxis)
+
+
+def plot_calibration(axes: Axes, series: Sequence[Series]) -> None:
+    axes.plot([0, 1], [0, 1], color=style.GREY, linestyle="--", linewidth=0.8)
+    for each in reversed(series):
+        smooth = each.curves.smooth
+        axes.plot(smooth.risk, smooth.observed, **each.look.line)
+        if len(series) == 1:
+            axes.fill_between(smooth.risk, smooth.low, smooth.high, color=each.look.colour, alpha=0.15, linewidth=0)
+    style.as_percent(axes.xaxis, axes.yaxis)
+    axes.set(xlabel="Predicted risk", ylabel="Observed", xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
+    axes.set(xlim=(-0.03, 1.03), ylim=(-0.03, 1.03))
+
+
+def plot_decision(axes: Axes, series: Sequence[Series]) -> None:
+    for each in series:
+        benefit = each.curves.net_benefit
+        axes.plot(
+            benefit.threshold, benefit.calls if each.is_protocol else benefit.model, label=each.label, **each.look.line
+        )
+    prevalence, benefit = series[0].curves.prevalence, series[0].curves.net_benefit
+    axes.plot(benefit.threshold, benefit.treat_all, color=style.GREY, linewidth=0.9, label="Act on all")
+    axes.axhline(0, color=style.GREY, linestyle=":", linewidth=1.2, label="Act on none")
+    # Where the disease is rare, nobody waits for a risk of 90% before acting.
+    highest = float(np.clip(10 * prevalence, 0.3, 1))
+    axes.set(
+        xlabel="Threshold risk", ylabel="Net benefit", xlim=(0, highest), ylim=(-0.12 * prevalence, 1.05 * prevalence)
+    )
+    axes.locator_params(axis="y", nbins=5)
+    style.as_percent(axes.xaxis)

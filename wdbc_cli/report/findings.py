@@ -1,0 +1,202 @@
+"""The answer's side of a study, whether it comes from a folder or from `find_panels`."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from scipy.special import expit, logit
+
+from wdbc_cli.params import Params
+from wdbc_cli.report import words
+from wdbc_cli.report.names import Names
+from wdbc_cli.report.table import Number
+from wdbc_cli.study.evaluation.curves import Curves, curves_of
+from wdbc_cli.study.evaluation.intervals import Estimate, Standing
+from wdbc_cli.study.evaluation.predictions import LikelihoodRatios, Predictions, ThresholdScores
+from wdbc_cli.study.evaluation.prevalence import AtPrevalence, at_prevalence, shift_to
+from wdbc_cli.study.evaluation.scores import Counts
+from wdbc_cli.study.panels.results import PanelResult, Point
+from wdbc_cli.study.validation.results import ValidationResult
+from wdbc_cli.tables.dataset import Dataset
+
+LABELS = {"recommended": "Recommended", "reflex": "Protocol", "cheap": "Cheap panel", "full": "Full panel"}
+WEAK_AUC = 0.6
+
+
+def label_of(model: str) -> str:
+    """What tables and legends call a saved model."""
+    return LABELS.get(model, words.short(model, 40))
+
+
+def phrase_for(model: str) -> str:
+    """What a sentence calls it."""
+    if model == "reflex":
+        return "the protocol"
+    return f"the {model} panel" if model in LABELS else f'the panel "{label_of(model)}"'
+
+
+@dataclass(frozen=True, eq=False)
+class Option:
+    """A panel or the protocol, as a clinic could use it."""
+
+    name: str
+    label: str
+    scores: ThresholdScores
+    confusion: Counts
+    likelihood_ratios: LikelihoodRatios
+    sensitivity_is: Standing
+    no_call: float
+    predictions: Predictions
+    at_prevalence: AtPrevalence
+    point: Point | None  # None for the protocol
+
+    @property
+    def cost(self) -> Number:
+        if self.point:
+            return Number(self.point.cost, words.price)
+        return Number(self.at_prevalence.mean_cost.value, words.rough)
+
+    @property
+    def missed_per_1000(self) -> int:
+        return round(self.at_prevalence.missed_per_1000.value)
+
+    @property
+    def false_alarms_per_1000(self) -> int:
+        return round(self.at_prevalence.false_alarms_per_1000.value)
+
+
+@dataclass(frozen=True, eq=False)
+class Findings:
+    data: Dataset
+    panel: PanelResult
+    params: Params
+    validation: ValidationResult | None = None
+
+    @cached_property
+    def names(self) -> Names:
+        return Names.of(self.data, self.params.data.names)
+
+    @property
+    def stated_prevalence(self) -> float | None:
+        return self.params.report.prevalence
+
+    @property
+    def prevalence(self) -> float:
+        return self.stated_prevalence or self.panel.evaluator.prevalence
+
+    @property
+    def patients(self) -> int:
+        return self.panel.evaluator.patient_count
+
+    @property
+    def cases(self) -> int:
+        return round(self.panel.evaluator.class_sizes[1])
+
+    @property
+    def everything(self) -> str:
+        count = len(self.data.measurements)
+        return {1: "the one measurement", 2: "both measurements"}.get(count, f"all {count:,} measurements")
+
+    @property
+    def is_informative(self) -> bool:
+        """Whether the full panel does well enough for matching it to mean something."""
+        auc = self.panel.full.scores.auc
+        return auc.low > 0.5 and auc.value >= WEAK_AUC
+
+    @property
+    def has_smaller_panel(self) -> bool:
+        return not self.is_full(self.panel.recommended)
+
+    def is_full(self, point: Point) -> bool:
+        return len(point.measurements) == len(self.data.measurements)
+
+    def risk(self, probability: float) -> float:
+        """A saved model's probability, at the stated prevalence."""
+        return float(expit(logit(probability) + shift_to(self.panel.evaluator, self.stated_prevalence)))
+
+    def panel_option(self, name: str, point: Point, label: str) -> Option:
+        return Option(
+            name=name,
+            label=label,
+            scores=point.scores.at_threshold,
+            confusion=point.confusion,
+            likelihood_ratios=point.likelihood_ratios,
+            sensitivity_is=point.sensitivity_is,
+            no_call=point.no_call,
+            predictions=point.predictions,
+            at_prevalence=at_prevalence(self.panel.evaluator, point.predictions, self.stated_prevalence),
+            point=point,
+        )
+
+    @cached_property
+    def protocol(self) -> Option:
+        reflex = self.panel.reflex
+        return Option(
+            name="reflex",
+            label=label_of("reflex"),
+            scores=reflex.scores,
+            confusion=reflex.confusion,
+            likelihood_ratios=reflex.likelihood_ratios,
+            sensitivity_is=reflex.aims.sensitivity_is,
+            no_call=reflex.no_call,
+            predictions=reflex.predictions,
+            at_prevalence=at_prevalence(self.panel.evaluator, reflex.predictions, self.stated_prevalence),
+            point=None,
+        )
+
+    def label(self, model: str) -> str:
+        if model == "recommended" and not self.is_informative:
+            return "Cheapest match"
+        return label_of(model)
+
+    def is_shown(self, model: str) -> bool:
+        """A recommended panel that is the full one is shown once, as that."""
+        return model != "recommended" or self.has_smaller_panel
+
+    @cached_property
+    def options(self) -> dict[str, Option]:
+        """Every saved model, by its name."""
+        panels = {name: point for name, point in self.panel.panels.items() if self.is_shown(name)}
+        options = {name: self.panel_option(name, point, self.label(name)) for name, point in panels.items()}
+        first = {"recommended": options.pop("recommended")} if self.has_smaller_panel else {}
+        return {**first, "reflex": self.protocol, **options}
+
+    @property
+    def recommended(self) -> Option:
+        return self.options["recommended" if self.has_smaller_panel else "full"]
+
+    @cached_property
+    def curves(self) -> dict[str, Curves]:
+        """Of each of `options`."""
+        return {
+            name: curves_of(self.panel.evaluator, option.predictions, self.stated_prevalence)
+            for name, option in self.options.items()
+        }
+
+    @cached_property
+    def trade_offs(self) -> list[tuple[Estimate, Estimate, Estimate]]:
+        """The mean cost, sensitivity and specificity of the protocol under each tolerance, cheapest first."""
+        rows = []
+        for each in self.panel.reflex.curve:
+            cost = each.mean_cost
+            if self.stated_prevalence is not None:
+                cost = at_prevalence(self.panel.evaluator, each.predictions, self.stated_prevalence).mean_cost
+            rows.append((cost, each.sensitivity, each.specificity))
+        return sorted(rows, key=lambda row: row[0].value)
+
+
+def whole_counts(counts: Counts) -> tuple[int, int, int, int]:
+    """Found, missed, false alarms and cleared, rounded so that each class keeps its size."""
+    missed = round(counts.missed)
+    alarms = round(counts.false_alarms)
+    cases = round(counts.found + counts.missed)
+    others = round(counts.false_alarms + counts.cleared)
+    return cases - missed, missed, alarms, others - alarms
+
+
+def what_it_found(counts: Counts) -> str:
+    found, missed, alarms, cleared = whole_counts(counts)
+    raised = words.counted(alarms, "false alarm") if alarms else "no false alarm"
+    return (
+        f"found {found:,} of the {words.counted(found + missed, 'case')}, and raised {raised} "
+        f"among the {words.counted(alarms + cleared, 'other patient')}"
+    )

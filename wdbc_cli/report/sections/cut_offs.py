@@ -1,0 +1,87 @@
+"""Each saved model at its cut-offs."""
+
+from collections.abc import Iterator
+
+from wdbc_cli.report import words
+from wdbc_cli.report.blocks import Block, Caution, Heading
+from wdbc_cli.report.cautions import too_few_cases
+from wdbc_cli.report.findings import Findings, phrase_for, whole_counts
+from wdbc_cli.report.sections.protocol import at_stated, risk_note
+from wdbc_cli.report.table import Cell, Number, Table
+from wdbc_cli.report.words import about, hundredths, percent, risk, rough, whole
+
+
+def cut_offs(findings: Findings) -> Iterator[Block]:
+    yield Heading("Cut-offs")
+    aim = words.aim(findings.panel.reflex.aims.sensitivity)
+    yield f"A patient is called positive when their risk reaches the cut-off, which aims to find {aim} of cases."
+    if too_few_cases(findings):
+        yield Caution(f"There are too few cases to aim at {aim}, even with a cut-off at the lowest of them.")
+    yield rule_out_table(findings)
+    yield counts_table(findings)
+    yield rule_in_table(findings)
+
+
+def rule_out_table(findings: Findings) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            each.label,
+            words.STANDINGS[each.sensitivity_is],
+            Number(findings.risk(each.point.threshold), risk) if each.point else "by step",
+            Number(each.scores.sensitivity, percent),
+            Number(each.scores.specificity, percent),
+            Number(each.likelihood_ratios.positive, rough),
+            Number(each.likelihood_ratios.negative, hundredths),
+        ]
+        for each in findings.options.values()
+    ]
+    note = (
+        "A likelihood ratio (LR) multiplies the odds of the disease after a positive or a negative call. The aim is "
+        f"met when the estimate reaches it, and missed when the whole interval lies below it.{risk_note(findings)}"
+    )
+    header = ["Option", "The aim is", "Cut-off", "Sensitivity", "Specificity", "LR+", "LR−"]
+    return Table("cut_offs", "Scores at the cut-off", header, rows, note, text_columns=2)
+
+
+def counts_table(findings: Findings) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            each.label,
+            *(Number(count, whole) for count in whole_counts(each.confusion)),
+            Number(each.at_prevalence.ppv, percent),
+            Number(each.at_prevalence.npv, percent),
+        ]
+        for each in findings.options.values()
+    ]
+    note = "Counts are of this table's patients: the mean of the repeats, rounded. PPV and NPV are the shares of "
+    note += f"positive and of negative calls that are right{at_stated(findings)}."
+    if findings.stated_prevalence is None:
+        note += " For your own patients, set report.prevalence."
+    without = [
+        f"{about(each.no_call)} under {phrase_for(name)}" for name, each in findings.options.items() if each.no_call
+    ]
+    if without:
+        note += f" Patients with none of the tests get no call, and count as errors: {words.names(without)}."
+    header = ["Option", "Cases found", "Cases missed", "False alarms", "Rightly cleared", "PPV", "NPV"]
+    return Table("panel_two_by_two", "The calls, patient by patient", header, rows, note)
+
+
+def rule_in_table(findings: Findings) -> Table:
+    rows: list[list[Cell]] = []
+    for each in findings.options.values():
+        if rule_in := each.point and each.point.rule_in:
+            rows.append(
+                [
+                    each.label,
+                    words.STANDINGS[rule_in.specificity_is],
+                    Number(findings.risk(rule_in.threshold), risk),
+                    Number(rule_in.scores.sensitivity, percent),
+                    Number(rule_in.scores.specificity, percent),
+                    Number(rule_in.likelihood_ratios.positive, rough),
+                ]
+            )
+    title = (
+        f"Ruling in: a second cut-off, aimed at {words.aim(findings.params.evaluation.specificity or 0)} specificity"
+    )
+    header = ["Option", "The aim is", "Cut-off", "Sensitivity", "Specificity", "LR+"]
+    return Table("rule_in", title, header, rows, risk_note(findings).strip(), text_columns=2)

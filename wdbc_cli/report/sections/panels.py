@@ -1,0 +1,201 @@
+"""The frontier, and the panels that have a saved model."""
+
+from collections.abc import Iterator
+
+from wdbc_cli.report import words
+from wdbc_cli.report.cautions import STABLE
+from wdbc_cli.report.findings import Findings, phrase_for, what_it_found
+from wdbc_cli.report.sections.protocol import sensitivity_against_aim
+from wdbc_cli.report.table import Cell, Number, Table
+from wdbc_cli.report.words import about, counted, percent, price, signed, signed_percent, whole, whole_percent
+from wdbc_cli.study.panels.results import Point
+
+USUAL = 0.8  # A measurement that this share of folds chose is named as a steady choice
+
+
+def verdict_of(findings: Findings, point: Point) -> str:
+    if findings.is_full(point):
+        return "reference"
+    return (
+        f"{point.verdict}, but less specific"
+        if point.verdict == "non-inferior" and point.loses_specificity
+        else point.verdict
+    )
+
+
+def contents_of(findings: Findings, point: Point, most: int = 8) -> str:
+    if findings.is_full(point):
+        return words.capitalised(findings.everything)
+    return findings.names.listed(point.measurements, most)
+
+
+def against_full(findings: Findings, point: Point) -> Cell:
+    return "" if findings.is_full(point) else Number(point.vs_full, signed)
+
+
+def frontier_points(findings: Findings) -> list[Point]:
+    """With the reference last, even where a budget keeps it off the frontier."""
+    return [*(point for point in findings.panel.frontier if not findings.is_full(point)), findings.panel.full]
+
+
+def is_same_row(first: Point, second: Point | None) -> bool:
+    return second is not None and (first.cost, first.measurements) == (second.cost, second.measurements)
+
+
+def rule(findings: Findings) -> str:
+    panel = findings.panel
+    return (
+        "The AUC is the chance that a patient with the disease gets a higher risk than one without. A panel counts as "
+        f"non-inferior when its AUC is shown to be no more than {panel.margin:g} below the full panel's. The "
+        "recommended panel is the cheapest such panel that does not clearly lose over "
+        f"{words.points(panel.specificity_margin)} of specificity."
+    )
+
+
+def recommendation(findings: Findings) -> Iterator[str]:
+    panel = findings.panel
+    point = panel.recommended
+    if not findings.is_informative:
+        yield "Here the full panel tells too little for that rule to mean much."
+        return
+    if findings.has_smaller_panel:
+        start = f"That is {contents_of(findings, point, 40)}, at a cost of {price(point.cost)}. It"
+    else:
+        start = "No smaller panel passes, so the full panel is recommended. It"
+    aim = sensitivity_against_aim(
+        point.scores.at_threshold.sensitivity, point.sensitivity_is, panel.reflex.aims.sensitivity
+    )
+    yield f"{start} {what_it_found(point.confusion)}. {aim}"
+    if panel.promising:
+        needed = panel.promising.patients_needed
+        study = f" A new study of about {counted(needed, 'patient')} could settle it." if needed else ""
+        yield (
+            f"A cheaper panel is promising: {contents_of(findings, panel.promising, 40)}, at a cost of "
+            f"{price(panel.promising.cost)}. Its loss of AUC seems to be within the margin, but is not shown to "
+            f"be.{study}"
+        )
+
+
+def instability(findings: Findings) -> str | None:
+    point = findings.panel.recommended
+    if not (findings.has_smaller_panel and findings.is_informative) or point.agreement >= STABLE:
+        return None
+    steady = [name for name in point.measurements if point.choices.get(name, 0) >= USUAL]
+    agreed = f"Only {about(point.agreement)} of the folds" if point.agreement else "No fold"
+    kept = f", though at least {words.aim(USUAL)} of them kept {findings.names.listed(steady)}" if steady else ""
+    return (
+        f"{agreed} chose exactly the recommended panel{kept}. The evidence is that a panel of this cost is enough. "
+        "Other patients might have led to other measurements."
+    )
+
+
+def frontier_table(findings: Findings) -> Table:
+    panel, points = findings.panel, frontier_points(findings)
+    rows: list[list[Cell]] = []
+    above: set[str] = set()
+    for point in points:
+        name = contents_of(findings, point)
+        if len(above) > 2 and above < set(point.measurements) and not findings.is_full(point):
+            name = f"The above, plus {findings.names.listed((m for m in point.measurements if m not in above), 6)}"
+        above = set(point.measurements)
+        agreement = "" if findings.is_full(point) else Number(point.agreement, whole_percent)
+        figures = [Number(point.cost, price), Number(point.scores.auc), against_full(findings, point), agreement]
+        rows.append([name + (" †" if point.beaten else ""), verdict_of(findings, point), *figures])
+    note = "Each row scores a search: every fold chose its own best panel within the cost. The names are the choice on "
+    note += "all patients, and the last column is the share of folds that chose exactly those."
+    if findings.is_informative:
+        note += " The recommended row is in bold."
+    if any(point.beaten for point in points):
+        note += " † A cheaper row has at least this AUC."
+    return Table(
+        "frontier",
+        "The best panel at each cost",
+        ["Panel", "Verdict", "Cost", "AUC", "AUC less the full panel's", "Folds agreeing"],
+        rows,
+        note,
+        text_columns=2,
+        marked=[
+            row for row, point in enumerate(points) if findings.is_informative and is_same_row(point, panel.recommended)
+        ],
+    )
+
+
+def operating_cells(findings: Findings, point: Point) -> list[Cell]:
+    scores, paired = point.scores.at_threshold, point.vs_full_at_threshold
+    is_full = findings.is_full(point)
+    return [
+        Number(scores.sensitivity.value, percent),
+        "" if is_full else Number(paired.sensitivity, signed_percent),
+        Number(scores.specificity.value, percent),
+        "" if is_full else Number(paired.specificity, signed_percent),
+        "" if is_full else Number(point.patients_needed, whole),
+    ]
+
+
+def operating_table(findings: Findings) -> Table:
+    rows: list[list[Cell]] = []
+    for point in frontier_points(findings):
+        name = "Full panel" if findings.is_full(point) else f"Best within {price(point.cost)}"
+        rows.append([name, *operating_cells(findings, point)])
+    marked = frontier_table(findings).marked
+    rows += [[findings.label(name), *operating_cells(findings, point)] for name, point in own_panels(findings).items()]
+    aim = words.aim(findings.panel.reflex.aims.sensitivity)
+    return Table(
+        "frontier_at_threshold",
+        f"What each panel gives up, at a cut-off aimed at {aim} sensitivity",
+        [
+            "Panel",
+            "Sensitivity",
+            "Sensitivity less the full panel's",
+            "Specificity",
+            "Specificity less the full panel's",
+            "Patients needed",
+        ],
+        rows,
+        "Patients needed: for a new study to show the panel non-inferior. A dash means that it seems to lose more than "
+        "the margin, so that no study would.",
+        marked=marked,
+    )
+
+
+def own_panels(findings: Findings) -> dict[str, Point]:
+    """Those that the user named."""
+    return {name: point for name, point in findings.panel.panels.items() if name not in ("recommended", "full")}
+
+
+def own_table(findings: Findings) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            findings.label(name),
+            contents_of(findings, point, 20),
+            verdict_of(findings, point),
+            Number(point.cost, price),
+            Number(point.scores.auc),
+            against_full(findings, point),
+        ]
+        for name, point in own_panels(findings).items()
+    ]
+    header = ["Panel", "Measurements", "Verdict", "Cost", "AUC", "AUC less the full panel's"]
+    return Table("named_panels", "The panels that you named", header, rows, text_columns=3)
+
+
+def own_standing(findings: Findings, name: str, point: Point) -> str:
+    subject = words.capitalised(phrase_for(name))
+    if findings.is_full(point):
+        return f"{subject} is the full panel."
+    said = {
+        "non-inferior": f"{subject} keeps the full panel's AUC, within the margin",
+        "inferior": f"{subject} diagnoses worse than the full panel",
+        "inconclusive": f"These data cannot tell whether {phrase_for(name)} is as good as the full panel",
+    }[point.verdict]
+    if point.loses_specificity:
+        joint = "but" if point.verdict == "non-inferior" else "and"
+        said += (
+            f", {joint} it clearly loses specificity, by {words.points(point.vs_full_at_threshold.specificity.value)}"
+        )
+    said += "."
+    if any(row.measurements == point.measurements for row in findings.panel.frontier):
+        said += " The search names the same measurements; its row above scores the search, whose choice varies by fold."
+    elif point.vs_best_at_cost and point.vs_best_at_cost.high < 0:
+        said += f" For the same cost, the search does better, by {words.decimal(-point.vs_best_at_cost.value)} of AUC."
+    return said

@@ -1,0 +1,153 @@
+"""The stepwise protocol."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from wdbc_cli.report import words
+from wdbc_cli.report.blocks import Box, FlowChart, Stop
+from wdbc_cli.report.findings import Findings, what_it_found
+from wdbc_cli.report.table import Cell, Number, Table
+from wdbc_cli.report.words import about, counted, interval, percent, price, risk, rough, signed_percent, whole
+from wdbc_cli.study.evaluation.intervals import Estimate, Standing
+from wdbc_cli.study.panels.results import StepResult
+
+SAVES_NOTHING = 0.95  # Of the full panel's cost
+
+
+@dataclass(frozen=True)
+class Shares:
+    """Of all patients, at one step."""
+
+    reached: float
+    ruled_out: float
+    ruled_in: float
+
+    @property
+    def going_on(self) -> float:
+        return max(0.0, round(self.reached - self.ruled_out - self.ruled_in, 9))
+
+
+def shares_at(step: StepResult, prevalence: float | None) -> Shares:
+    if prevalence is None:
+        return Shares(step.reached, step.ruled_out, step.ruled_in)
+    return Shares(*np.average(step.by_class, axis=0, weights=[1 - prevalence, prevalence]).tolist())
+
+
+def step_shares(findings: Findings) -> list[Shares]:
+    return [shares_at(step, findings.stated_prevalence) for step in findings.panel.reflex.steps]
+
+
+def overview(findings: Findings) -> str:
+    steps, full_cost = findings.panel.reflex.steps, findings.panel.full.cost
+    first = findings.names.listed(steps[0].measurements, 8)
+    cost = findings.protocol.at_prevalence.mean_cost
+    if len(steps) == 1:
+        said = f"The protocol has one step: every patient has {first}."
+    else:
+        start = step_shares(findings)[0]
+        said = (
+            f"The protocol orders tests one after another, and stops as soon as it can make the call. It starts with "
+            f"{first}, which settles {about(start.ruled_out + start.ruled_in)} of patients, and has {len(steps)} steps."
+        )
+    said += f" The mean cost is {interval(cost, rough)} a patient, against {price(full_cost)} for the full panel."
+    if cost.value >= SAVES_NOTHING * full_cost > 0:
+        said += " So it saves little or nothing here."
+    return said
+
+
+def outcome(findings: Findings) -> str:
+    reflex, full = findings.panel.reflex, findings.panel.full
+    aims = reflex.aims
+    return (
+        f"In cross-validation it {what_it_found(reflex.confusion)}. "
+        f"{sensitivity_against_aim(reflex.scores.sensitivity, aims.sensitivity_is, aims.sensitivity)} "
+        f"Its specificity is {percent(reflex.scores.specificity.value)}, and the full panel's is "
+        f"{percent(full.scores.at_threshold.specificity.value)}. That {words.meets(aims.specificity_is)} the aim of "
+        f"giving up {'at most ' + words.points(aims.tolerance) if aims.tolerance else 'none'}"
+        f"{', though by no more than chance' if aims.specificity_is == 'near' else ''}."
+    )
+
+
+def sensitivity_against_aim(sensitivity: Estimate, standing: Standing, aim: float) -> str:
+    chance = ", though by no more than chance" if standing == "near" else ""
+    return (
+        f"Its sensitivity, {interval(sensitivity, percent)}, {words.meets(standing)} the aim of "
+        f"{words.aim(aim)}{chance}."
+    )
+
+
+def flow_chart(findings: Findings) -> FlowChart:
+    steps, stops = findings.panel.reflex.steps, []
+    for number, (step, shares) in enumerate(zip(steps, step_shares(findings), strict=True), start=1):
+        title = f"Step {number}: {'add ' if number > 1 else ''}{findings.names.listed(step.measurements, 8)}"
+        reaching = "All patients" if number == 1 else f"{words.capitalised(about(shares.reached))} of patients"
+        low, high = (risk(findings.risk(cut_off)) for cut_off in (step.low, step.high))
+        ruled_out = Box(f"Ruled out: {about(shares.ruled_out)}", [f"Risk below {low}"], "negative")
+        ruled_in = Box(f"Ruled in: {about(shares.ruled_in)}", [f"Risk {high} or more"], "positive")
+        stops.append(
+            Stop(
+                Box(title, [f"{reaching}, at a cost of {price(step.cost)}"]),
+                left=ruled_out if step.low > 0 else None,
+                right=ruled_in if step.high < 1 else None,
+                onward=f"{about(shares.going_on)} go on" if number < len(steps) else "",
+            )
+        )
+    caption = "The protocol as learned from all patients. Each step's risk uses all the results so far. "
+    caption += f"Shares are of all patients{at_stated(findings)}."
+    if findings.panel.reflex.no_call:
+        caption += f" The {about(findings.panel.reflex.no_call)} who had none of the tests get no call."
+    return FlowChart("protocol", caption, stops)
+
+
+def at_stated(findings: Findings) -> str:
+    stated = findings.stated_prevalence
+    return "" if stated is None else f", at a prevalence of {words.aim(stated)}"
+
+
+def risk_note(findings: Findings) -> str:
+    stated = findings.stated_prevalence
+    return "" if stated is None else f" Risks are as wdbc predict --prevalence {stated:g} gives them."
+
+
+def steps_table(findings: Findings) -> Table:
+    steps = findings.panel.reflex.steps
+    rows: list[list[Cell]] = [
+        [
+            str(number),
+            findings.names.listed(step.measurements, 40),
+            Number(step.cost, price),
+            Number(findings.risk(step.low) if step.low > 0 else None, risk),
+            Number(findings.risk(step.high) if step.high < 1 else None, risk),
+            *(Number(share, percent) for share in (shares.reached, shares.ruled_out, shares.ruled_in)),
+        ]
+        for number, (step, shares) in enumerate(zip(steps, step_shares(findings), strict=True), start=1)
+    ]
+    header = ["Step", "Adds", "Cost", "Rule out below", "Rule in from", "Reach it", "Ruled out", "Ruled in"]
+    note = f"Shares are of all patients{at_stated(findings)}.{risk_note(findings)}"
+    return Table("protocol_steps", "The protocol's steps", header, rows, note, text_columns=2)
+
+
+def scores_table(findings: Findings) -> Table:
+    reflex, protocol, full = findings.panel.reflex, findings.protocol, findings.options["full"]
+
+    def shares(label: str, own: Estimate, reference: Estimate, difference: Estimate | None = None) -> list[Cell]:
+        paired = Number(difference, signed_percent) if difference else ""
+        return [label, Number(own, percent), Number(reference, percent), paired]
+
+    rows: list[list[Cell]] = [
+        ["Mean cost", Number(protocol.at_prevalence.mean_cost, rough), full.cost, ""],
+        shares("Sensitivity", protocol.scores.sensitivity, full.scores.sensitivity, reflex.sensitivity_vs_full),
+        shares("Specificity", protocol.scores.specificity, full.scores.specificity, reflex.specificity_vs_full),
+        shares("Positive predictive value", protocol.at_prevalence.ppv, full.at_prevalence.ppv),
+        shares("Negative predictive value", protocol.at_prevalence.npv, full.at_prevalence.npv),
+    ]
+    if len(reflex.steps) > 1:
+        label = f"Of {counted(findings.cases, 'case')}, ruled out at the first step"
+        rows.append([label, Number(reflex.missed_without_referral, whole), "", ""])
+    note = (
+        "Each fold learned its own protocol, and was scored on patients whom it had not seen. So the mean cost may "
+        "differ a little from that of the flow chart, and it is the one to quote."
+    )
+    title = f"The protocol against the full panel{at_stated(findings)}"
+    return Table("reflex", title, ["Measure", "Protocol", "Full panel", "Paired difference"], rows, note)

@@ -1,0 +1,64 @@
+"""Whether the table is large enough, and how large the next study must be."""
+
+from collections.abc import Iterator
+
+from wdbc_cli.report import words
+from wdbc_cli.report.blocks import Block
+from wdbc_cli.report.findings import Findings, phrase_for
+from wdbc_cli.report.table import Cell, Number, Table
+from wdbc_cli.report.words import counted, hundredths, whole
+from wdbc_cli.study.evaluation.sample_size import OPTIMISM, RISK_PRECISION, SHRINKAGE, Development
+
+
+def sample_size(findings: Findings) -> Iterator[Block]:
+    size = findings.panel.sample_size
+    models = {
+        name: each for name, each in (("recommended", size.recommended), ("full", size.full)) if findings.is_shown(name)
+    }
+    verdicts = " ".join(enough_for(name, each) for name, each in models.items())
+    yield f"The table has {counted(size.patients, 'patient')}, {size.cases:,} with the disease. {verdicts}"
+    yield development_table(findings, models)
+    if findings.is_informative:
+        yield confirmation(findings)
+
+
+def enough_for(name: str, development: Development) -> str:
+    if development.needed is None:
+        return f"No number would be enough for {phrase_for(name)}, which does no better than chance."
+    verdict = "enough" if development.enough else "too few"
+    return f"That is {verdict} for {phrase_for(name)}, which needs {development.needed:,}."
+
+
+def development_table(findings: Findings, models: dict[str, Development]) -> Table:
+    rows: list[list[Cell]] = [
+        [
+            findings.label(name),
+            Number(each.parameters, whole),
+            Number(each.r_squared, hundredths),
+            *(
+                Number(count, whole)
+                for count in (each.for_shrinkage, each.for_optimism, each.for_overall_risk, each.needed)
+            ),
+        ]
+        for name, each in models.items()
+    ]
+    note = (
+        f"The criteria are a shrinkage factor of at least {SHRINKAGE:g}, an optimism in R² of at most {OPTIMISM:g}, "
+        f"and an overall risk known to within {words.points(RISK_PRECISION)}. They are for a plain logistic model of "
+        "the panel. A search among measurements, bends and trees all need more, so take them as the least that would "
+        "do."
+    )
+    header = ["Panel", "Parameters", "Cox–Snell R²", "For shrinkage", "For optimism", "For overall risk", "Needed"]
+    return Table("sample_size", "Patients needed to develop each model, by Riley's criteria", header, rows, note)
+
+
+def confirmation(findings: Findings) -> str:
+    plan = findings.panel.sample_size.confirmation
+    said = (
+        f"A new study to confirm {phrase_for(findings.recommended.name)} needs about {counted(plan.needed, 'patient')} "
+        f"like these, {plan.cases:,} of them with the disease. It takes {plan.for_sensitivity:,} to know the "
+        f"sensitivity to within {words.points(plan.precision)}"
+    )
+    if plan.for_non_inferiority:
+        said += f", and {plan.for_non_inferiority:,} to show non-inferiority with {words.aim(plan.power)} power"
+    return f"{said}."
