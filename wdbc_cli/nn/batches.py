@@ -25,8 +25,8 @@ class Batch:
 
     def __init__(self, stack: Stack) -> None:
         self.stack = stack
-        shape, dtype = stack.output.values.shape, stack.dw.dtype
-        self.targets, self.weights = zeros(shape, dtype), zeros(shape, dtype)
+        self.targets = zeros(stack.output.values.shape, stack.dw.dtype)
+        self.weights = zeros(stack.output.values.shape, stack.dw.dtype)
 
     def load(self, table: np.ndarray, model: int | slice = slice(None)) -> None:
         start = 0
@@ -44,7 +44,8 @@ class Shuffler:
     """Draws each model's minibatches from that model's own shuffles of its own rows."""
 
     def __init__(self, fits: Sequence[Fit], rngs: Sequence[np.random.Generator], queues: list[np.ndarray]) -> None:
-        self.rngs, self.queues = rngs, queues
+        self.rngs = rngs
+        self.queues = queues
         self.sizes = [len(fit.rows) for fit in fits]
         self.starts = np.cumsum([0, *self.sizes[:-1]])[:, None, None]
         tables = [tabulate(fit, fit.rows) for fit in fits]
@@ -55,11 +56,13 @@ class Shuffler:
         self.rows = np.empty((len(fits), fits[0].batch_rows, self.table.shape[1]), self.table.dtype)
 
     def start_epoch(self) -> None:
-        for model, order in enumerate(self.order):
-            if len(self.queues[model]) < order.size:
-                self.queues[model] = self.rngs[model].permutation(self.sizes[model])
-            order[:] = self.queues[model][: order.size].reshape(order.shape)
-            self.queues[model] = self.queues[model][order.size :]
+        needed = self.order[0].size
+        for model, order in enumerate(self.order.reshape(-1, needed)):
+            queue = self.queues[model]
+            if len(queue) < needed:
+                queue = self.rngs[model].permutation(self.sizes[model])
+            order[:] = queue[:needed]
+            self.queues[model] = queue[needed:]
         self.order += self.starts
 
     def draw(self, batch: int) -> np.ndarray:
@@ -71,17 +74,27 @@ class Penalty:
     """l1 Σ|w| + l2 Σw², with each model's and each layer's own factors, and none on the biases."""
 
     def __init__(self, fits: Sequence[Fit], w: np.ndarray) -> None:
-        self.w, self.work = w, np.empty_like(w)
-        self.l1, self.twice_l2 = np.zeros_like(w), np.zeros_like(w)
-        layers, inputs = fits[0].layers, fits[0].inputs.shape[1]
+        self.w = w
+        self.work = np.empty_like(w)
+        self.l1 = np.zeros_like(w)
+        self.twice_l2 = np.zeros_like(w)
+        layers = fits[0].layers
+        inputs = fits[0].inputs.shape[1]
         views = zip(matrices(layers, inputs, self.l1), matrices(layers, inputs, self.twice_l2), strict=True)
         for index, (l1, twice_l2) in enumerate(views):
             for model, fit in enumerate(fits):
-                l1[model, :, :-1], twice_l2[model, :, :-1] = fit.layers[index].l1, 2 * fit.layers[index].l2
-        self.has_l1, self.has_l2 = self.l1.any(), self.twice_l2.any()
+                l1[model, :, :-1] = fit.layers[index].l1
+                twice_l2[model, :, :-1] = 2 * fit.layers[index].l2
+        self.has_l1 = self.l1.any()
+        self.has_l2 = self.twice_l2.any()
 
     def value(self) -> np.ndarray:
-        return (self.l1 * np.abs(self.w) + self.twice_l2 / 2 * np.square(self.w)).sum(axis=1)
+        value = np.zeros(len(self.w), self.w.dtype)
+        if self.has_l2:
+            value += np.vecdot(self.twice_l2, np.square(self.w, out=self.work)) / 2
+        if self.has_l1:
+            value += np.vecdot(self.l1, np.abs(self.w, out=self.work))
+        return value
 
     def add_slope(self, dw: np.ndarray) -> None:
         if self.has_l2:

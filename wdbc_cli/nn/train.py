@@ -6,7 +6,6 @@ from time import perf_counter
 
 import numpy as np
 
-from wdbc_cli.nn import stacks
 from wdbc_cli.nn.batches import Batch, Penalty, Shuffler, tabulate
 from wdbc_cli.nn.fit import Checkpoint, Fit, History, Trained, padded
 from wdbc_cli.nn.network import Ensemble, Stack, first_weights
@@ -29,14 +28,6 @@ def train(fits: Sequence[Fit]) -> list[Trained]:
                 break
         seconds = (perf_counter() - began) / len(fits)
         return [training.result(model, seconds) for model in range(len(fits))]
-
-
-def train_in_stacks(fits: Sequence[Fit]) -> list[Trained]:
-    """Train any fits in this process, one stack after another."""
-    results: dict[int, Trained] = {}
-    for stack in stacks.plan(fits):
-        results.update(zip(stack, train([fits[index] for index in stack]), strict=True))
-    return [results[index] for index in range(len(fits))]
 
 
 def starting_point(fit: Fit) -> Checkpoint:

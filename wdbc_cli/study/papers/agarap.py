@@ -11,6 +11,7 @@ from typing import Any, Protocol
 
 import numpy as np
 
+from wdbc_cli import workers
 from wdbc_cli.errors import InputError
 from wdbc_cli.nn.dense import Dense, perceptron
 from wdbc_cli.nn.dropout import Dropout
@@ -19,7 +20,6 @@ from wdbc_cli.nn.gru import GRU
 from wdbc_cli.nn.losses import CrossEntropy, Hinge, Loss, SquaredError
 from wdbc_cli.nn.network import Ensemble, Layers
 from wdbc_cli.nn.optimizers import SGD, Adam, Optimizer
-from wdbc_cli.nn.train import train_in_stacks
 from wdbc_cli.params import BenchmarkParams, GruParams, MlpParams, StepParams, SvmParams
 from wdbc_cli.study.learners.encoding import Encoder, encoder_for
 from wdbc_cli.study.learners.learner import Fitted, Job
@@ -154,7 +154,7 @@ class NetworkLearner:
         inputs = [Inputs.of(data, job) for job in jobs]
         fits = [self.fit_for(data, each) for each in inputs]
         results = []
-        for each, fit, trained in zip(inputs, fits, train_in_stacks(fits), strict=True):
+        for each, fit, trained in zip(inputs, fits, workers.train_all(self.name, fits), strict=True):
             if trained.diverged:
                 remedy = f"Lower benchmark.{self.name}.rate, or leave it out with --models."
                 raise InputError(f"{self.name} diverged. {remedy}")

@@ -8,16 +8,20 @@ import numpy as np
 from wdbc_cli.errors import InputError
 from wdbc_cli.nn.fit import Recipe
 from wdbc_cli.nn.network import Ensemble
+from wdbc_cli.nn.optimizers import Adam
 from wdbc_cli.study.evaluation.folds import Split, deal
 from wdbc_cli.study.learners.encoding import Encoder, encoder_for
 from wdbc_cli.study.logistic import fit_logistic, with_intercept
 from wdbc_cli.study.papers.crossfit import CrossFit, cross_fit
-from wdbc_cli.study.papers.trials import Design, Problem
+from wdbc_cli.study.papers.trials import Design, Problem, until_converged
 from wdbc_cli.study.seeds import seed_of
 from wdbc_cli.study.shortcuts import Shortcuts
 from wdbc_cli.tables.dataset import Dataset
 
-REWEIGHTING_SHARE = 0.1  # Of the expander's epochs, for which a trained one goes on under the weighted loss
+# Adam's usual β₂ of 0.999 averages out the noise of minibatches. A full batch has none, and so long a memory of the
+# first, large gradients only shortens the later steps.
+FULL_BATCH_ADAM = Adam(beta2=0.95)
+REWEIGHTING_SHARE = 0.06  # Of the expander's epochs, for which a trained one goes on under the weighted loss
 
 
 class DivergedError(InputError):
@@ -30,6 +34,12 @@ class Expander:
     costly: tuple[int, ...]  # The columns that it predicts
     whiten: bool
     seeds: int = 1
+
+    def stopping_early(self) -> "Expander":
+        recipe = until_converged(self.design.recipe)
+        if recipe.patience and isinstance(recipe.optimizer, Adam):
+            recipe = replace(recipe, optimizer=FULL_BATCH_ADAM)
+        return replace(self, design=replace(self.design, recipe=recipe))
 
 
 def paper_expander(costly: tuple[int, ...], epochs: int = 500) -> Expander:

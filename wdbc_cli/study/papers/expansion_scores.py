@@ -11,7 +11,7 @@ from wdbc_cli.study.evaluation.intervals import Estimate, resampled_t
 from wdbc_cli.study.learners.encoding import Encoder, encoder_for, feature_names
 from wdbc_cli.study.logistic import with_intercept
 from wdbc_cli.study.papers.expansion import Encoders, Expander, Expansion, blind_splits, expand
-from wdbc_cli.study.papers.trials import Problem, until_converged
+from wdbc_cli.study.papers.trials import Problem
 from wdbc_cli.study.serial import Detail
 from wdbc_cli.tables.dataset import Dataset
 
@@ -106,7 +106,7 @@ def expand_out_of_fold(
     """The paper's out-of-fold table, and one expansion inside each of the shared splits."""
     expander = replace(expander, seeds=params.seeds)
     if params.stop_early and params.network == "tuned":
-        expander = replace(expander, design=replace(expander.design, recipe=until_converged(expander.design.recipe)))
+        expander = expander.stopping_early()
     splits = [*blind_splits(data, params.folds, seed, "table"), *nested_splits(data, folds, params.folds, seed)]
     expansions = expand(data, splits, expander, seed)
     table = expansions[: params.folds]

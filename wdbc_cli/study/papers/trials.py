@@ -9,7 +9,6 @@ import numpy as np
 from wdbc_cli import workers
 from wdbc_cli.nn.dense import perceptron
 from wdbc_cli.nn.fit import Fit, Recipe, Trained
-from wdbc_cli.nn.optimizers import Adam
 from wdbc_cli.study.evaluation.folds import Split
 
 SURVIVORS = 1 / 3  # The share that each round of halving keeps, and of the next round's epochs that it has trained for
@@ -17,9 +16,6 @@ FIRST_ROUND = 40  # Epochs. Before this, a network's rank says more of how it be
 # A network has converged when this many epochs lower its training loss by less than this share.
 PATIENCE = 20
 TOLERANCE = 0.004
-# Adam's usual β₂ of 0.999 averages out the noise of minibatches. A full batch has none, and so long a memory of the
-# first, large gradients only shortens the later steps.
-FULL_BATCH_ADAM = Adam(beta2=0.9)
 
 
 @dataclass(frozen=True, eq=False)
@@ -61,8 +57,7 @@ def until_converged(recipe: Recipe) -> Recipe:
     """With `epochs` as the most. The loss of a minibatch is too noisy to tell convergence by, so those run on."""
     if recipe.batch_size is not None:
         return recipe
-    optimizer = FULL_BATCH_ADAM if isinstance(recipe.optimizer, Adam) else recipe.optimizer
-    return replace(recipe, optimizer=optimizer, patience=PATIENCE, tolerance=TOLERANCE)
+    return replace(recipe, patience=PATIENCE, tolerance=TOLERANCE)
 
 
 @dataclass(eq=False)
