@@ -15,6 +15,7 @@ from wdbc_cli.study.panels.costs import Panel, cheap_panel, cost_of, full_panel,
 from wdbc_cli.tables.dataset import Dataset
 
 OUR_NAMES = ("recommended", "full", "cheap", "reflex")
+MOST_STEPS = 6  # Unless `panel.steps` says otherwise
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +31,7 @@ class Settings:
     first: Panel  # What the protocol's first step must hold
     first_is_given: bool  # If so, it holds no more
     order: tuple[Panel, ...]  # The user's own steps, each with all that came before; or empty
-    most_steps: float
+    most_steps: int
     tolerance: float
     owners: np.ndarray  # Each column's measurement
     single_costs: np.ndarray  # Of each measurement, taken alone
@@ -57,7 +58,7 @@ def settings_for(data: Dataset, params: Params) -> Settings:
         first=first,
         first_is_given=bool(order) or panel.first != ["auto"],
         order=order,
-        most_steps=panel.steps if isinstance(panel.steps, int) else inf,
+        most_steps=panel.steps if isinstance(panel.steps, int) else MOST_STEPS,
         tolerance=panel.tolerance,
         owners=owners,
         single_costs=np.array([cost_of(data, frozenset({index})) for index in range(len(data.measurements))]),

@@ -1,6 +1,6 @@
 """Learning a protocol from a chain of ever larger panels: which of them become steps, and at which cut-offs."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -9,6 +9,7 @@ from scipy.special import expit
 
 from wdbc_cli.study.evaluation.folds import Split
 from wdbc_cli.study.learners.learner import Fitted
+from wdbc_cli.study.logistic import fit_logistic, with_intercept
 from wdbc_cli.study.panels.costs import Panel, columns_of, cost_of
 from wdbc_cli.study.panels.cutoffs import (
     Candidates,
@@ -25,11 +26,11 @@ from wdbc_cli.study.panels.settings import Settings
 from wdbc_cli.tables.dataset import Dataset
 
 LEAST_SAVING = 0.03  # Of the mean cost. A step that saves less is not worth a clinic's trouble
-MOST_STEPS = 6  # Unless `panel.steps` says otherwise
 MOST_PATIENTS = 2000  # Of each class, for placing cut-offs
 LABEL_SHARE = 0.5  # In `Patients.risks`
-COARSE_PRICES = (12, 7)  # Prices of a false alarm × ratios of the two prices
-FINE_PRICES = (7, 7)
+ALARM_PRICES = 10
+BISECTIONS = 8
+PULL = 8.0
 
 
 @dataclass(frozen=True, eq=False)
@@ -60,7 +61,7 @@ class StepLearner:
         self.rows = sample_of_patients(labels, data.patients[split.train])
         class_sizes = np.bincount(labels, weights)
         scale = class_sizes / np.bincount(labels[self.rows], weights[self.rows])
-        risks = np.where(np.isnan(self.scores[reference]), labels, expit(self.scores[reference]))
+        risks = best_risks(self.scores[reference], [self.scores[link] for link in chain], labels, weights)
         risks = LABEL_SHARE * labels + (1 - LABEL_SHARE) * risks
         self.patients = Patients((weights * scale[labels])[self.rows], labels[self.rows], risks[self.rows])
         self.others = float(class_sizes[0])
@@ -91,63 +92,104 @@ class StepLearner:
     def standard(self) -> Candidates:
         return self.everyone_to_the_end([self.reference])
 
-    def candidates(self, links: Sequence[Link], near: np.ndarray | None = None) -> Candidates:
-        """At a coarse grid of prices, unless good ones are known, and then at a fine grid around the best."""
+    @cached_property
+    def allowed_misses(self) -> float:
+        """By the risks. The reference's threshold must miss a whole number of cases, and so mostly overshoots the aim;
+        the protocol may use up the fraction of a case that is left."""
+        aim, cases = self.settings.aim, self.patients.weights @ self.patients.labels
+        spare = 0 if aim.conservative else (1 - aim.sensitivity) * (cases + 1) - 1 - self.standard.missed[0]
+        return float(self.standard.likely_missed[0] + max(0, spare)) + 1e-6
+
+    def is_sensitive(self, candidates: Candidates) -> np.ndarray:
+        sensitive = candidates.likely_missed <= self.allowed_misses
+        if self.settings.aim.conservative:
+            sensitive &= candidates.missed <= self.standard.missed + 1e-6
+        return sensitive
+
+    def candidates(self, links: Sequence[Link]) -> Candidates:
+        """Over the whole range of prices for a false alarm, and then again around the best."""
         steps = self.step_scores(links, self.rows)
-        parts = [self.everyone_to_the_end(links)]
-        if near is None:
-            miss_price, alarm_price = self.standard.prices[0]
-            cheapest = min((step.cost for step in steps if step.cost > 0), default=alarm_price)
-            alarms = np.geomspace(cheapest, alarm_price, COARSE_PRICES[0])
-            ratios = miss_price / alarm_price * np.geomspace(1 / 8, 8, COARSE_PRICES[1])
-            parts.append(candidates_at(self.patients, steps, price_grid(alarms, ratios)))
-            coarse = Candidates.joined(parts)
-            near = coarse.prices[self.best(coarse, self.settings.tolerance)]
-        for reach in (3.0, 1.5):
-            alarms = near[1] * np.geomspace(1 / reach, reach, FINE_PRICES[0])
-            ratios = near[0] / near[1] * np.geomspace(1 / reach, reach, FINE_PRICES[1]) ** 0.7
-            parts.append(candidates_at(self.patients, steps, price_grid(alarms, ratios)))
-            found = Candidates.joined(parts)
-            near = found.prices[self.best(found, self.settings.tolerance)]
-        return found
+        dearest = self.standard.prices[0, 1]
+        cheapest = min((step.cost for step in steps if step.cost > 0), default=dearest)
+        alarm_prices = np.geomspace(cheapest, dearest, ALARM_PRICES)
+        coarse = Candidates.joined([self.everyone_to_the_end(links), *self.just_sensitive(steps, alarm_prices)])
+        best = coarse.prices[self.best(coarse, self.settings.tolerance), 1]
+        spacing = alarm_prices[1] / alarm_prices[0]
+        alarm_prices = np.geomspace(best / spacing, best, ALARM_PRICES, endpoint=False)
+        return Candidates.joined([coarse, *self.just_sensitive(steps, alarm_prices)])
+
+    def just_sensitive(self, steps: Sequence[StepScores], alarm_prices: np.ndarray) -> Iterator[Candidates]:
+        """For each price of a false alarm, bisect for the least price of a missed case that meets the aim."""
+        miss_price, alarm_price = self.standard.prices[0]
+        ratios, factor = np.full(len(alarm_prices), miss_price / alarm_price), 4.0
+        for _ in range(BISECTIONS):
+            found = candidates_at(self.patients, steps, np.column_stack([alarm_prices * ratios, alarm_prices]))
+            yield found
+            ratios *= np.where(self.is_sensitive(found), 1 / factor, factor)
+            factor **= 0.5
+
+    def meeting_aim(self, candidates: Candidates) -> np.ndarray:
+        meets = self.is_sensitive(candidates)
+        meets[0] = True  # Everyone to the end meets the aim by its own threshold
+        return meets
+
+    def most_alarms(self, candidates: Candidates, tolerance: float) -> float:
+        """Within `tolerance` of the reference or, where these steps cannot come so near, of the best that they can do."""
+        spare = tolerance * self.others + 1e-6
+        fewest = candidates.likely_alarms[self.meeting_aim(candidates)].min()
+        standard = self.standard.likely_alarms[0]
+        return float((standard if fewest <= standard + spare else fewest) + spare)
 
     def best(self, candidates: Candidates, tolerance: float) -> int:
-        """The cheapest that is as sensitive as the reference and within `tolerance` of its specificity; or, where the
-        steps cannot be as specific, of the best that they can do."""
-        standard = self.standard
-        sensitive = candidates.missed <= standard.missed + 1e-6
-        sensitive &= candidates.likely_missed <= standard.likely_missed + 1e-6
-        sensitive[0] = True  # Everyone to the end meets the aim by its own threshold
-        fewest_alarms = max(standard.likely_alarms[0], candidates.likely_alarms[sensitive].min())
-        eligible = sensitive & (candidates.likely_alarms <= fewest_alarms + tolerance * self.others + 1e-6)
+        eligible = self.meeting_aim(candidates) & (candidates.likely_alarms <= self.most_alarms(candidates, tolerance))
         keys = [candidates.likely_alarms, candidates.likely_missed, candidates.cost.round(6), ~eligible]
         return int(np.lexsort(keys)[0])
 
-    def worth_keeping(self, prices: np.ndarray, cost: float) -> list[Link]:
-        """Drop, one by one, the step whose loss adds least to costs and priced errors, while that is little."""
+    def shorter_chains(self, prices: np.ndarray, cost: float) -> list[list[Link]]:
+        """Drop, one by one, the step whose loss adds least to costs and priced errors, while that is little.
+        The chains on the way that are short enough to be a protocol, the shortest first."""
 
         def total(links: Sequence[Link]) -> float:
             return float(induce(self.patients, self.step_scores(links, self.rows), prices[None])[2][0])
 
-        links, most = self.chain, self.settings.most_steps if np.isfinite(self.settings.most_steps) else MOST_STEPS
+        most_steps = self.settings.most_steps
+        links, chains = self.chain, [self.chain]
         present = total(links)
         while len(links) > 1:
             droppable = links[1:] if self.settings.first_is_given else links
             totals = {link: total([other for other in links if other is not link]) for link in droppable}
             least = min(totals, key=totals.__getitem__)
-            if len(links) <= most and totals[least] - present > LEAST_SAVING * cost:
+            if len(links) <= most_steps and totals[least] - present > LEAST_SAVING * cost:
                 break
-            links, present = [link for link in links if link is not least], totals[least]
-        return links
+            links = [link for link in links if link is not least]
+            present = totals[least]
+            chains.insert(0, links)
+        return [links for links in chains if len(links) <= most_steps]
+
+    def chosen_steps(self) -> tuple[list[Link], Candidates]:
+        """The shortest chain that still meets the aims at little more than the whole chain's cost."""
+        tolerance = self.settings.tolerance
+        whole = self.candidates(self.chain)
+        if self.settings.order:
+            return self.chain, whole
+        best = self.best(whole, tolerance)
+        most_alarms = self.most_alarms(whole, tolerance)
+        chains = self.shorter_chains(whole.prices[best], whole.cost[best])
+        if self.chain[-1] not in chains[-1]:  # A limit on the steps forced the last panel out. With it, aims can be met
+            chains.append([*chains[-1][:-1], self.chain[-1]] if len(chains[-1]) > self.settings.first_is_given else chains[-1])
+        tried = []
+        for links in chains:
+            found = whole if links == self.chain else self.candidates(links)
+            own = self.best(found, tolerance)
+            excess = max(0, found.likely_alarms[own] - most_alarms)
+            tried.append((excess, found.cost[own], links, found))
+            if not excess and found.cost[own] <= whole.cost[best] * (1 + LEAST_SAVING) ** (len(self.chain) - len(links) + 1):
+                return links, found
+        return min(tried, key=lambda each: each[:2])[2:]
 
     def learn(self, tolerances: Sequence[float]) -> list[LearnedProtocol]:
         """The protocol for each of these tolerances. Its steps are chosen for `panel.tolerance`."""
-        links, found = self.chain, self.candidates(self.chain)
-        if not self.settings.order:
-            best = self.best(found, self.settings.tolerance)
-            links = self.worth_keeping(found.prices[best], found.cost[best])
-        if links != self.chain:
-            found = self.candidates(links)
+        links, found = self.chosen_steps()
         chosen = [self.best(found, tolerance) for tolerance in tolerances]
         return [self.protocol(links, found.lows[index], found.highs[index]) for index in chosen]
 
@@ -163,8 +205,18 @@ class StepLearner:
         return LearnedProtocol(Protocol(tuple(steps)), tuple(link.panel for link in links), shares)
 
 
-def price_grid(alarm_prices: np.ndarray, ratios: np.ndarray) -> np.ndarray:
-    return np.array([(alarm * ratio, alarm) for alarm in alarm_prices for ratio in ratios])
+def best_risks(reference: np.ndarray, others: Sequence[np.ndarray], labels: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    """Each row's risk by the reference, moved towards the other panels' as far as the labels bear them out.
+
+    Counting errors by these risks, and not by the labels, keeps a search over cut-offs from finding the patients whom
+    an early step gets right by luck.
+    """
+    known = np.nan_to_num(reference)
+    departures = [np.nan_to_num(scores - reference) for scores in others]
+    X = with_intercept(np.column_stack([*departures, known]))
+    penalties = np.append(np.full(len(others), PULL), 0.3)
+    beta = fit_logistic(X[None], labels, (weights * ~np.isnan(reference))[None], penalties, tol=1e-2)[0]
+    return np.where(np.isnan(reference), labels, expit(beta @ X))
 
 
 def sample_of_patients(labels: np.ndarray, patients: np.ndarray) -> np.ndarray:
