@@ -14,7 +14,7 @@ from wdbc_cli.tables.dataset import Dataset
 
 def flat(estimates: Mapping[str, Any], prefix: str = "") -> dict[str, float]:
     """auc, auc_low, auc_high, ... for each value that is an estimate."""
-    row = {}
+    row: dict[str, float] = {}
     for name, estimate in estimates.items():
         if isinstance(estimate, Estimate):
             key = prefix + name

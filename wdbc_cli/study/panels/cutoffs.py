@@ -7,6 +7,7 @@ and so back to the first. Many pairs of prices are tried at once, and each gives
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
+from functools import cached_property
 
 import numpy as np
 
@@ -15,10 +16,11 @@ import numpy as np
 class Patients:
     """The training rows that cut-offs are learned from."""
 
+    ids: np.ndarray  # Equal for one patient's rows
     weights: np.ndarray
     labels: np.ndarray
-    # Halfway between the label and the reference's risk. A search over cut-offs finds the patients whom an early step
-    # gets right by luck, and this discounts them.
+    # Errors are counted by each row's risk of the disease, more than by its label. A search over cut-offs finds the
+    # patients whom an early step gets right by luck, and this discounts them.
     risks: np.ndarray
 
 
@@ -26,6 +28,24 @@ class Patients:
 class StepScores:
     scores: np.ndarray  # Inner log odds; NaN for a patient on whom the step can make no call
     cost: float  # Of what the step adds
+
+    @cached_property
+    def places_to_cut(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """The rows that have a score, in its order; how many lie below each possible cut-off; and the cut-offs."""
+        rows = np.argsort(self.scores, kind="stable")[: np.count_nonzero(~np.isnan(self.scores))]
+        ranked = self.scores[rows]
+        between = np.flatnonzero(np.diff(ranked) > 1e-6) + 1
+        cuts = np.concatenate([[-np.inf], (ranked[between - 1] + ranked[between]) / 2, [np.inf]])
+        return rows, np.concatenate([[0], between, [len(rows)]]), cuts
+
+
+@dataclass(frozen=True, eq=False)
+class Solutions:
+    """One for each pair of prices."""
+
+    lows: np.ndarray  # (pairs, steps)
+    highs: np.ndarray
+    totals: np.ndarray  # Of costs and priced errors, over the patients
 
 
 @dataclass(frozen=True, eq=False)
@@ -45,14 +65,13 @@ class Candidates:
         return cls(*(np.concatenate([getattr(part, each.name) for part in parts]) for each in fields(cls)))
 
 
-def induce(patients: Patients, steps: Sequence[StepScores], prices: np.ndarray) -> tuple[np.ndarray, ...]:
-    """For each pair of prices: the low and high cut-offs of each step, and the total of costs and priced errors."""
+def induce(patients: Patients, steps: Sequence[StepScores], prices: np.ndarray) -> Solutions:
     if_negative = prices[:, :1] * (patients.weights * patients.risks)
     if_positive = prices[:, 1:] * (patients.weights * (1 - patients.risks))
     if_going_on = if_negative + if_positive  # Past the last step there is no call, which is wrong either way
     lows, highs = np.empty((2, len(prices), len(steps)))
     for index, step in reversed(list(enumerate(steps))):
-        rows, ends, cuts = places_to_cut(step.scores)
+        rows, ends, cuts = step.places_to_cut
         going_on = if_going_on[:, rows]
         ruling_out = totals_up_to(if_negative[:, rows] - going_on, ends)
         below = totals_up_to(if_positive[:, rows] - going_on, ends)
@@ -65,16 +84,7 @@ def induce(patients: Patients, steps: Sequence[StepScores], prices: np.ndarray) 
         if_going_on = np.where(step.scores < lows[:, [index]], if_negative, if_going_on)
         if_going_on = np.where(step.scores >= highs[:, [index]], if_positive, if_going_on)
         if_going_on += step.cost * patients.weights
-    return lows, highs, if_going_on.sum(axis=1)
-
-
-def places_to_cut(scores: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    """The rows that have a score, in its order; how many lie below each possible cut-off; and the cut-offs."""
-    rows = np.argsort(scores, kind="stable")[: np.count_nonzero(~np.isnan(scores))]
-    ranked = scores[rows]
-    between = np.flatnonzero(np.diff(ranked) > 1e-6) + 1
-    cuts = np.concatenate([[-np.inf], (ranked[between - 1] + ranked[between]) / 2, [np.inf]])
-    return rows, np.concatenate([[0], between, [len(rows)]]), cuts
+    return Solutions(lows, highs, if_going_on.sum(axis=1))
 
 
 def totals_up_to(values: np.ndarray, ends: np.ndarray) -> np.ndarray:
@@ -113,5 +123,5 @@ def candidates_with(
 
 
 def candidates_at(patients: Patients, steps: Sequence[StepScores], prices: np.ndarray) -> Candidates:
-    lows, highs, _ = induce(patients, steps, prices)
-    return candidates_with(patients, steps, prices, lows=lows, highs=highs)
+    solved = induce(patients, steps, prices)
+    return candidates_with(patients, steps, prices, lows=solved.lows, highs=solved.highs)

@@ -7,13 +7,13 @@ import numpy as np
 
 from wdbc_cli import workers
 from wdbc_cli.study.evaluation.folds import Nested, Split
-from wdbc_cli.study.evaluation.scores import FoldEvaluator
-from wdbc_cli.study.learners.plain import LogisticLearner
-from wdbc_cli.study.panels.costs import Panel, columns_of, names_of
 from wdbc_cli.study.evaluation.intervals import Estimate
+from wdbc_cli.study.evaluation.scores import FoldEvaluator
 from wdbc_cli.study.learners.encoding import feature_names
 from wdbc_cli.study.learners.learner import Job, Predictor
 from wdbc_cli.study.learners.network import NetworkPredictor
+from wdbc_cli.study.learners.plain import LogisticLearner
+from wdbc_cli.study.panels.costs import Panel, columns_of, names_of
 from wdbc_cli.study.panels.results import Formula, Term
 from wdbc_cli.tables.dataset import Dataset
 

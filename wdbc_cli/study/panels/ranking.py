@@ -70,7 +70,7 @@ class Ranker:
             betas = fit_logistic(X, self.labels, weights, PENALTY, start[terms], tol=0.3)
             logits = (betas[:, None] @ X)[:, 0]
             p = sigmoid(logits)
-            leverages = np.vecdot(np.linalg.inv(information(X, weights, PENALTY, betas)) @ X, X, axis=1)
+            leverages = np.einsum("ptr,ptr->pr", np.linalg.inv(information(X, weights, PENALTY, betas)) @ X, X)
             left_out = logits + (p - self.labels) * leverages / np.maximum(1 - p * (1 - p) * leverages, 0.05)
             losses = log_loss(left_out, self.labels) @ self.weights
             for place, beta, loss in zip(places, betas, losses.tolist(), strict=True):

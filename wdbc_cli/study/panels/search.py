@@ -108,7 +108,8 @@ class Search:
         then the rest, by their evidence."""
         if start not in self.orders:
             self.ranker.fit([start])
-            greedy, panel = [], start
+            greedy: list[Panel] = []
+            panel = start
             while len(greedy) < MOST_ADDITIONS and (larger := self.next_in_order(panel)):
                 greedy.append(larger)
                 panel = larger

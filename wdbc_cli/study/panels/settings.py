@@ -1,7 +1,7 @@
 """The `panel` and `evaluation` parameters, with every name turned into a panel and checked against the table."""
 
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import pairwise
 from math import inf
 
 import numpy as np
@@ -83,8 +83,8 @@ def users_order(data: Dataset, params: PanelParams, required: Panel) -> tuple[Pa
     if not isinstance(params.steps, list):
         return ()
     steps = [panel_named(data, step, "panel.steps") for step in params.steps]
-    order = tuple(required | panel for panel in accumulate(steps, frozenset.union))
-    for number, (earlier, panel) in enumerate(zip(order, order[1:], strict=False), start=2):
+    order = tuple(required.union(*steps[: index + 1]) for index in range(len(steps)))
+    for number, (earlier, panel) in enumerate(pairwise(order), start=2):
         if panel == earlier:
             raise InputError(f"Step {number} of panel.steps adds nothing to those before it. Take it out.")
     return order
