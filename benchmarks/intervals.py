@@ -144,16 +144,18 @@ def errors(evaluator: FoldEvaluator, panel: Model, full: Model, repeats: int) ->
 
 
 def main(trials: int = 1000) -> None:
-    header = ("Design", "Repeats", *MEASURES, "False claims")
+    header = ("Design", "Repeats", *MEASURES, "False claims", "Width")
     print(f"| {' | '.join(header)} |\n|{'---|' * len(header)}")
     for design in DESIGNS:
         results = [trial(design, seed) for seed in range(trials)]
         for repeats in (REPEATS, 1):
-            _, low, high = np.array([errors(*result, repeats) for result in results]).T
+            error, low, high = np.array([errors(*result, repeats) for result in results]).T
             covered = ((low <= 0) & (high >= 0)).mean(axis=1)
             false_claims = (low[MEASURES.index("Δ AUC")] > 0).mean()  # Were the margin just at the true loss
+            needed = 2 * np.quantile(np.abs(error), 0.95, axis=1)
+            width = np.mean((high - low).mean(axis=1) / needed)
             cells = " | ".join(f"{share:.1%}" for share in (*covered, false_claims))
-            print(f"| {design.name} | {repeats} | {cells} |", flush=True)
+            print(f"| {design.name} | {repeats} | {cells} | {width:.2f} |", flush=True)
 
 
 if __name__ == "__main__":

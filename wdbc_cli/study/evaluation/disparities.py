@@ -1,21 +1,15 @@
-"""Levels of a column, such as a sex or a site, in which a model does clearly worse than in the others.
-
-Few calls are wrong, so the calls alone seldom settle it: 3 missed of 25 against 3 of 114 may well be chance. The risks
-that the patients were given say much more. So a gap is clear if it is wide enough to matter and, after allowing for
-all the comparisons that are made, either the calls differ, or the risks differ and the calls bear them out.
-"""
+"""Levels of a column, such as a sex or a site, in which a model does clearly worse than in the others."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from math import sqrt
 from typing import Literal
 
 import numpy as np
-from scipy.special import gammaln, ndtr, softmax
+from scipy.special import gammaln, softmax
 
 from wdbc_cli.study.evaluation.intervals import Estimate, total
 from wdbc_cli.study.evaluation.predictions import Predictions
-from wdbc_cli.study.evaluation.scores import Evaluator, auc
+from wdbc_cli.study.evaluation.scores import Evaluator
 from wdbc_cli.tables.dataset import Grouping
 
 Score = Literal["sensitivity", "specificity"]
@@ -23,7 +17,6 @@ CLASSES: dict[Score, int] = {"sensitivity": 1, "specificity": 0}
 MODELS = ("recommended", "reflex")
 SMALLEST_GAP = 0.05
 FALSE_GAPS = 0.05  # The chance of any, if no column makes a difference
-BORNE_OUT = 0.1  # The one-sided p of the calls, where the risks differ
 
 
 @dataclass(frozen=True)
@@ -62,12 +55,11 @@ def gaps_of(
 ) -> tuple[Gap, ...]:
     """Those of the recommended panel and of the protocol, widest first."""
     contrasts = [each for grouping in groupings for each in contrasts_of(grouping, evaluator.labels)]
-    tests = 2 * len(MODELS) * len(contrasts)  # Of the calls and of the risks
     gaps = [
         gap_of(evaluator, contrast, model, predictions[model])
         for contrast in contrasts
         for model in MODELS
-        if is_clear(evaluator, contrast, predictions[model], FALSE_GAPS / tests)
+        if is_clear(evaluator, contrast, predictions[model].calls, comparisons=len(contrasts) * len(MODELS))
     ]
     return tuple(sorted(gaps, key=lambda gap: gap.difference.value))
 
@@ -83,16 +75,14 @@ def contrasts_of(grouping: Grouping, labels: np.ndarray) -> Iterator[Contrast]:
                 yield Contrast(grouping.name, level, others, score, inside, outside)
 
 
-def is_clear(evaluator: Evaluator, contrast: Contrast, predictions: Predictions, level: float) -> bool:
-    wrong = predictions.calls != evaluator.labels
+def is_clear(evaluator: Evaluator, contrast: Contrast, calls: np.ndarray, *, comparisons: int) -> bool:
+    """Wide enough to matter, and beyond chance after Bonferroni's correction."""
+    wrong = calls != evaluator.labels
     sides = (contrast.inside, contrast.outside)
     sizes = np.array([evaluator.size(rows) for rows in sides])
     errors = np.array([evaluator.size(wrong & rows) for rows in sides])
     here, elsewhere = errors / sizes
-    if here - elsewhere < SMALLEST_GAP:
-        return False
-    of_calls = fishers_p(errors, sizes)
-    return of_calls < level or (of_calls < BORNE_OUT and ranks_p(evaluator, contrast, predictions.logits) < level)
+    return here - elsewhere >= SMALLEST_GAP and fishers_p(errors, sizes) * comparisons < FALSE_GAPS
 
 
 def fishers_p(errors: np.ndarray, sizes: np.ndarray) -> float:
@@ -103,15 +93,6 @@ def fishers_p(errors: np.ndarray, sizes: np.ndarray) -> float:
     cells = np.array([counts, first - counts, in_all - counts, second - in_all + counts])
     chances = softmax(-gammaln(cells + 1).sum(axis=0))
     return float(np.interp(errors[0], counts, np.flip(np.flip(chances).cumsum()) - chances / 2))
-
-
-def ranks_p(evaluator: Evaluator, contrast: Contrast, logits: np.ndarray) -> float:
-    """Mann and Whitney's one-sided p that the level's risks lie further to the wrong side."""
-    rows = contrast.inside | contrast.outside
-    wrongness = logits[:, rows].mean(axis=0) * (1 - 2 * CLASSES[contrast.score])
-    above = auc(wrongness, contrast.inside[rows].astype(int), evaluator.weights[rows])
-    inside, outside = evaluator.size(contrast.inside), evaluator.size(contrast.outside)
-    return float(ndtr((0.5 - above) / sqrt((inside + outside + 1) / (12 * inside * outside))))
 
 
 def gap_of(evaluator: Evaluator, contrast: Contrast, model: str, predictions: Predictions) -> Gap:

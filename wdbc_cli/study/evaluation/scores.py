@@ -135,14 +135,15 @@ class Evaluator:
         return float(np.atleast_2d(among * self.weights).sum(axis=1).mean())
 
     def average(self, table: np.ndarray, among: np.ndarray | bool) -> Statistic:
-        weights = among * self.weights / (self.size(among) or nan)
-        value = float((table * weights).sum() / len(table)) if self.size(among) else nan
+        """There must be some rows to take it among."""
+        weights = among * self.weights / self.size(among)
+        value = float((table * weights).sum() / len(table))
         return Statistic(value, (table - value) * weights)
 
     def mean(self, table: np.ndarray, among: np.ndarray | bool = True, *, allowance: Allowance = STEADY) -> Estimate:
-        mean = self.average(table, among)
-        if isnan(mean.value):
+        if not self.size(among):
             return UNKNOWN
+        mean = self.average(table, among)
         half = Z * sqrt(self.variance(mean.influence, allowance))
         return Estimate(mean.value, mean.value - half, mean.value + half)
 
@@ -174,11 +175,11 @@ class Evaluator:
 
         Bonett and Price's interval adds one patient on whom they disagree each way, so it holds when few or none do.
         """
+        size = self.size(among)
+        if not size:
+            return UNKNOWN
         common = min(len(first), len(second))
         paired = self.average(first[:common].astype(float) - second[:common], among)
-        if isnan(paired.value):
-            return UNKNOWN
-        size = self.size(among)
         centre = paired.value * size / (size + 2)
         squares = size**2 * self.variance(paired.influence, allowance) + 2 + 2 * paired.value * centre
         half = Z * sqrt(squares) / (size + 2)
@@ -312,7 +313,8 @@ class FoldEvaluator(Evaluator):
 
     def share(self, events: np.ndarray, among: np.ndarray | bool = True, *, allowance: Allowance = STEADY) -> Estimate:
         """Never narrower than the exact binomial interval."""
-        mean = self.mean(events, among, allowance=allowance)
-        if isnan(mean.value):
+        size = self.size(among)
+        if not size:
             return UNKNOWN
-        return bounded(min(mean.value, 1), mean.high - mean.value, most_trials=self.size(among))
+        half = Z * sqrt(self.variance(self.average(events, among).influence, allowance))
+        return bounded(self.size(events & among) / size, half, most_trials=size)

@@ -89,7 +89,7 @@ def questions_about(data: Dataset, rows: np.ndarray, column: int, weights: np.nd
     mass = np.bincount(index, weights[measured]).cumsum()
     edges = np.unique(distinct[np.searchsorted(mass, QUANTILES * mass[-1])])
     if len(edges) < len(QUANTILES) / 2:  # Most patients share a value, as at a detection limit
-        edges = np.union1d(edges, distinct[[0, -1]])
+        edges = np.union1d(edges, distinct[[0, 1, len(distinct) // 2, -2, -1]])
     return [Question(column, roundest(*pair)) for pair in pairwise(edges.tolist())]
 
 
