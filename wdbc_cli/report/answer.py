@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from wdbc_cli.report import words
 from wdbc_cli.report.cautions import Doubt, doubts
 from wdbc_cli.report.findings import Findings, Option
+from wdbc_cli.report.sections.panels import to_settle
 from wdbc_cli.report.table import Cell, Number, Table
 from wdbc_cli.report.words import counted, decimal, interval, price, whole
 from wdbc_cli.study.panels.results import Point
@@ -13,7 +14,6 @@ from wdbc_cli.study.panels.results import Point
 MOST_WORDS = 150
 MOST_NAME_WORDS = 14
 SAVING = 0.9  # The protocol is worth a sentence if it costs less than this share of the recommended panel
-NUMERALS = ("No", "One", "Two", "Three", "Four", "Five", "Six", "Seven", "Eight", "Nine")
 
 
 @dataclass(frozen=True)
@@ -48,12 +48,15 @@ def answer_of(findings: Findings) -> Answer:
 
 
 def shortened(found: Sequence[Doubt]) -> Iterator[list[str]]:
-    """With ever more of the lesser cautions cut down to their topics, and at last to their number."""
+    """With ever more of the lesser cautions cut down to their topics, and at last to a pointer."""
     for kept in reversed(range(len(found))):
         topics = words.names(dict.fromkeys(each.topic for each in found[kept:]))
-        yield [*(each.sentence for each in found[:kept]), f"{'Also see' if kept else 'See'} below on {topics}."]
+        yield [
+            *(each.sentence for each in found[:kept]),
+            f"{'Also read' if kept else 'Read'} the report's warnings on {topics}.",
+        ]
     if found:
-        yield [f"Read the {counted(len(found), 'warning')} below."]
+        yield ["Read the report's warnings."]
 
 
 def source_line(findings: Findings) -> str:
@@ -101,13 +104,13 @@ def uninformative(findings: Findings) -> list[str]:
 def smaller_panel(findings: Findings) -> list[str]:
     point, full = findings.panel.recommended, findings.panel.full
     count = len(point.measurements)
-    subject = f"{NUMERALS[count] if count < len(NUMERALS) else f'{count:,}'} of {len(full.measurements):,} measurements"
+    subject = f"{words.numeral(count).capitalize()} of {words.numeral(len(full.measurements))} measurements"
     nearly = "nearly " if point.vs_full.value < 0 else ""
     cost = f", at {words.about(point.cost / full.cost)} of the cost" if full.cost else ""
     names = listed(findings, point.measurements)
     headline = f"{subject} {words.agreeing(count, 'diagnoses', 'diagnose')} {nearly}as well as all{cost}"
     if point.vs_full.low < 0:
-        loss = f"loses at worst {decimal(-point.vs_full.low)} of AUC, within the {findings.panel.margin:g} margin"
+        loss = f"loses at worst {decimal(-point.vs_full.low)} of AUC, within {findings.margin}"
     else:
         loss = "loses no AUC"
     return [
@@ -122,7 +125,7 @@ def given_up(option: Option, full: Option) -> str:
 
     def more(count: int, noun: str) -> str:
         if count == 0:
-            return f"no more {noun}s"
+            return f"no extra {noun}s"
         return f"{abs(count):,} {'more' if count > 0 else 'fewer'} {noun}{'' if abs(count) == 1 else 's'}"
 
     missed = option.missed_per_1000 - full.missed_per_1000
@@ -159,18 +162,9 @@ def no_smaller_panel(findings: Findings) -> list[str]:
     if point.verdict == "non-inferior":
         return [headline, f"The next best, {names}, keeps the AUC but clearly raises more false alarms."]
     if point.vs_full.value > -panel.margin:
-        return [headline, f"The next best, {names}, may lose more AUC than the {panel.margin:g} margin allows."]
+        return [headline, f"The next best, {names}, may lose more AUC than {findings.margin}."]
     loss = decimal(-point.vs_full.value)
-    return [headline, f"The next best, {names}, loses {loss} of AUC; the margin is {panel.margin:g}."]
-
-
-def to_settle(findings: Findings, point: Point) -> str:
-    if (
-        any(each.verdict != "non-inferior" for each in point.among_measured)
-        and point.vs_full.low > -findings.panel.margin
-    ):
-        return "To settle it, more patients must have the tests that it omits."
-    return f"A new study of about {counted(point.patients_needed or 0, 'patient')} could settle it."
+    return [headline, f"The next best, {names}, loses {loss} of AUC, beyond {findings.margin}."]
 
 
 def protocol_saving(findings: Findings) -> list[str]:

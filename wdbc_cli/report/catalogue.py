@@ -1,10 +1,9 @@
 """Which figures belong to each stage."""
 
-from pathlib import Path
-
-from wdbc_cli.report import curve_figures, data_figures, drawing, frontier_figure, panel_figures, papers
+from wdbc_cli.report import curve_figures, data_figures, frontier_figure, panel_figures, papers
 from wdbc_cli.report.picture import Picture
 from wdbc_cli.report.results import Results
+from wdbc_cli.report.sections.validation import cohorts_of
 
 
 def pictures(stage: str, results: Results) -> list[Picture]:
@@ -19,19 +18,7 @@ def pictures(stage: str, results: Results) -> list[Picture]:
                 panel_figures.trade_off(findings),
             ]
         case "validate":
-            findings = results.findings
-            cohorts = findings.validation.cohorts.values() if findings.validation else ()
-            return [
-                each
-                for number, cohort in enumerate(cohorts, start=1)
-                for each in curve_figures.of_cohort(findings, cohort, number)
-            ]
+            return [each for cohort in cohorts_of(results.findings) for each in curve_figures.of_cohort(cohort)]
         case "report":
             return []
     return papers.pictures(stage, results)
-
-
-def draw(stage: str, results: Results, folder: Path, extension: str = "png") -> None:
-    folder.mkdir(exist_ok=True)
-    for picture in pictures(stage, results):
-        drawing.save(picture, folder, [extension])

@@ -7,8 +7,10 @@ from dataclasses import dataclass
 from wdbc_cli.report import words
 from wdbc_cli.report.findings import Findings, phrase_for
 from wdbc_cli.report.names import Names
-from wdbc_cli.report.sections.validation import failures
+from wdbc_cli.report.sections.sample_size import risks_overfitting
+from wdbc_cli.report.sections.validation import cohorts_of
 from wdbc_cli.report.words import about, agreeing, counted
+from wdbc_cli.study.description import Description
 from wdbc_cli.study.evaluation.disparities import Gap
 from wdbc_cli.study.panels.gaps import COMMONLY_HAD
 
@@ -31,6 +33,10 @@ def doubts(findings: Findings) -> list[Doubt]:
     return [*of_the_table, *(doubt for kind in kinds for doubt in kind(findings))]
 
 
+def gaps_predict_outcome(description: Description) -> bool:
+    return description.gaps_auc is not None and description.gaps_auc.low > 0.5
+
+
 def from_reading(findings: Findings) -> Iterator[Doubt]:
     for note in findings.data.reading.notes:
         if note.startswith(READERS_CAUTION):
@@ -42,13 +48,14 @@ def informative_gaps(findings: Findings) -> Iterator[Doubt]:
     if columns := findings.panel.informative_gaps:
         tested = f"{findings.names.listed(columns, 3)} {agreeing(len(columns), 'was', 'were')}"
         yield Doubt("informative gaps", f"Whether {tested} measured at all predicts the diagnosis.")
+    elif findings.description and gaps_predict_outcome(findings.description):
+        yield Doubt("informative gaps", "The pattern of missing values alone predicts the diagnosis.")
 
 
 def failed_validation(findings: Findings) -> Iterator[Doubt]:
-    cohorts = findings.validation.cohorts if findings.validation else {}
-    for name, cohort in cohorts.items():
-        for failure in failures(cohort, findings)[:1]:
-            yield Doubt("validation", f"In {words.short(name, 30)}, {failure}.")
+    for cohort in cohorts_of(findings):
+        if failure := cohort.gravest_failure():
+            yield Doubt("validation", f"In {cohort.name}, {failure}.")
 
 
 def unequal_groups(findings: Findings) -> Iterator[Doubt]:
@@ -70,9 +77,7 @@ def sides_of(gap: Gap, names: Names) -> tuple[str, str]:
         given = names.given_level(gap.column, level)
         return f"in {words.short(given)}" if given else f"where {names(gap.column)} is {words.short(level)}"
 
-    if len(gap.others) == 1 and names.given_level(gap.column, gap.others[0]):
-        return where(gap.level), where(gap.others[0])
-    return where(gap.level), "in the rest"
+    return where(gap.level), where(gap.others[0]) if len(gap.others) == 1 else "in the rest"
 
 
 def rare_tests(findings: Findings) -> Iterator[Doubt]:
@@ -89,11 +94,11 @@ def too_few_cases(findings: Findings) -> bool:
     """Even a threshold at the lowest of n cases misses one new case in n + 1."""
     folds = findings.panel.evaluator.fold_count
     cases = findings.cases * (folds - 1) // folds
-    return cases / (cases + 1) < findings.panel.reflex.aims.sensitivity
+    return cases / (cases + 1) < findings.sensitivity_aim
 
 
 def unmet_aim(findings: Findings) -> Iterator[Doubt]:
-    aim = f"{words.aim(findings.panel.reflex.aims.sensitivity)} sensitivity"
+    aim = f"{words.aim(findings.sensitivity_aim)} sensitivity"
     missing = [each.name for each in (findings.recommended, findings.protocol) if each.sensitivity_is == "missed"]
     if too_few_cases(findings):
         yield Doubt("sample size", f"With {counted(findings.cases, 'case')}, no cut-off can be set for {aim}.")
@@ -109,8 +114,9 @@ def no_calls(findings: Findings) -> Iterator[Doubt]:
 
 
 def small_table(findings: Findings) -> Iterator[Doubt]:
+    """Riley's third criterion, on the overall risk, has no bearing on which panel is enough."""
     size = findings.panel.sample_size.recommended
-    if size.needed and not size.enough:
+    if size.needed and risks_overfitting(size, findings.patients):
         yield Doubt("sample size", f"The table is small: this model needs {counted(size.needed, 'patient')}.")
 
 

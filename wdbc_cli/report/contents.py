@@ -7,14 +7,15 @@ from wdbc_cli.report.blocks import Block, Caution, Folded, Heading, Section
 from wdbc_cli.report.cautions import READERS_CAUTION
 from wdbc_cli.report.findings import Findings
 from wdbc_cli.report.results import Results
-from wdbc_cli.report.sections import comparisons, data, panels, protocol, subgroups, validation, value
+from wdbc_cli.report.sections import comparisons, data, panels, protocol, subgroups, validation_tables, value
 from wdbc_cli.report.sections.checklist import checklist
 from wdbc_cli.report.sections.cut_offs import cut_offs
 from wdbc_cli.report.sections.methods import methods
 from wdbc_cli.report.sections.on_paper import on_paper
 from wdbc_cli.report.sections.provenance import provenance
 from wdbc_cli.report.sections.sample_size import sample_size
-from wdbc_cli.report.sentences import data_line, gap_warning
+from wdbc_cli.report.sections.validation import cohorts_of, shift_in_words
+from wdbc_cli.report.sentences import gap_warning
 
 
 def sections(results: Results) -> list[Section]:
@@ -60,7 +61,7 @@ def of_panels(findings: Findings) -> Iterator[Block]:
     yield from panels.recommendation(findings)
     yield panels.frontier_table(findings)
     if own := panels.own_panels(findings):
-        yield " ".join(panels.own_standing(findings, name, point) for name, point in own.items())
+        yield from (panels.own_standing(findings, name, point) for name, point in own.items())
         yield panels.own_table(findings)
     yield panels.operating_table(findings)
     if unstable := panels.instability(findings):
@@ -93,36 +94,32 @@ def of_groups(findings: Findings) -> Iterator[Block]:
 
 def of_validation(findings: Findings) -> Iterator[Block]:
     names = findings.names
-    cohorts = findings.validation.cohorts if findings.validation else {}
-    for number, (name, cohort) in enumerate(cohorts.items(), start=1):
-        models = validation.shown_models(cohort, findings)
-        yield Heading(words.short(name))
-        if warning := validation.warning(cohort, findings):
-            yield Caution(warning)
-        yield from validation.in_words(cohort, findings)
-        yield validation.scores_table(models, name=validation.table_name("", number), title=f"Scores in {name}")
-        yield validation.details_table(models, validation.table_name("calibration", number))
-        yield from curve_figures.of_cohort(findings, cohort, number)
-        yield validation.steps_table(cohort, names, validation.table_name("steps", number))
-        yield validation.unmeasured_table(models, names, validation.table_name("unmeasured", number))
-        if cohort.shift:
-            yield validation.shift_in_words(cohort.shift, names)
-            yield validation.shift_table(cohort.shift, names, validation.table_name("differences", number))
-        if cohort.notes:
-            yield Folded("Notes from reading the file", cohort.notes)
+    for cohort in cohorts_of(findings):
+        models, key = cohort.models, cohort.key
+        yield Heading(f"In {cohort.name}")
+        yield from cohort.in_words()
+        yield cohort.scores_table()
+        yield validation_tables.against_full(models, key)
+        yield validation_tables.in_use(models, key)
+        yield from cohort.benefit()
+        yield from curve_figures.of_cohort(cohort)
+        yield validation_tables.steps(models["reflex"], names, key)
+        yield validation_tables.unmeasured(models, names, key)
+        if shift := cohort.result.shift:
+            yield shift_in_words(shift, names)
+            yield validation_tables.differences(shift, names, key)
+        if cohort.result.notes:
+            yield Folded("Notes from reading the file", cohort.result.notes)
 
 
 def of_data(results: Results) -> Iterator[Block]:
-    yield " ".join([data_line(results.data), *data.mixed_patients(results.data)])
-    notes = [*results.data.reading.notes, *gap_warning(results.description)]
-    yield from (
-        Caution(words.capitalised(note.removeprefix(READERS_CAUTION)))
-        for note in notes
-        if note.startswith(READERS_CAUTION)
-    )
+    notes = [*results.data.reading.notes, *gap_warning(results.description), *data.mixed_patients(results.data)]
+    cautions = [note for note in notes if note.startswith(READERS_CAUTION)]
+    yield from (Caution(words.capitalised(note.removeprefix(READERS_CAUTION))) for note in cautions)
     yield data.patient_flow(results)
-    yield from (note for note in notes if not note.startswith(READERS_CAUTION))
+    yield from (note for note in notes if note not in cautions)
     yield data.by_class(results)
     yield data.missing(results)
+    yield data.prices(results.findings)
     yield Folded("The features, drawn", list(data_figures.pictures(results)))
     yield Folded("How the file was read", [data.flow(results), data.roles(results.data)])

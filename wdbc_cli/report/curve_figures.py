@@ -9,14 +9,14 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from wdbc_cli.report import style, words
-from wdbc_cli.report.findings import Findings
+from wdbc_cli.report.findings import Findings, label_of
 from wdbc_cli.report.picture import Picture
 from wdbc_cli.report.sections.protocol import at_stated
-from wdbc_cli.report.sections.validation import shown_models, table_name
-from wdbc_cli.study.evaluation.curves import Curves, curves_of
+from wdbc_cli.report.sections.validation import ShownCohort
+from wdbc_cli.study.evaluation.curves import Curves
 from wdbc_cli.study.evaluation.predictions import ThresholdScores
-from wdbc_cli.study.validation.results import CohortValidation
 
+ENLARGED_FROM = 0.96  # Curves with such an AUC crowd into the corner
 LEGEND_ROW = 0.21  # Inches
 
 
@@ -27,10 +27,6 @@ class Series:
     curves: Curves
     scores: ThresholdScores
     is_protocol: bool  # It stops when it can make its call, so that only its calls are drawn
-
-    @property
-    def label_with_auc(self) -> str:
-        return f"{self.label}, AUC {words.interval(self.scores.auc)}"
 
 
 def series_of(findings: Findings) -> list[Series]:
@@ -51,7 +47,7 @@ def calibration(findings: Findings) -> Picture:
     series = [each for each in series_of(findings) if not each.is_protocol]
     caption = (
         f"Observed against predicted risk{at_stated(findings)}: a smooth curve with its 95% band, and dots for five "
-        "bands of risk. On the dashed line, the risks are right."
+        "bands of risk. On the diagonal, the risks are right."
     )
     rows, columns = grid_for(len(series))
     return Picture(
@@ -70,30 +66,32 @@ def decision(findings: Findings) -> Picture:
     )
 
 
-def of_cohort(findings: Findings, cohort: CohortValidation, number: int) -> Iterator[Picture]:
-    looks = style.looks(findings.options)
+def of_cohort(cohort: ShownCohort) -> Iterator[Picture]:
+    looks = style.looks(cohort.models)
     series = [
-        Series(
-            style.short(findings.label(name), 18),
-            looks[name],
-            curves_of(cohort.evaluator, model.predictions),
-            model.scores.at_threshold,
-            is_protocol=name == "reflex",
-        )
-        for name, model in shown_models(cohort, findings).items()
-        if model.scores and model.predictions
+        Series(style.short(label_of(name), 18), looks[name], curves, scores.at_threshold, is_protocol=name == "reflex")
+        for name, curves in cohort.curves.items()
+        if (scores := cohort.models[name].scores)
     ]
-    if series and cohort.evaluator.class_sizes.all():
-        caption = f"ROC, calibration and decision curves in {cohort.source}, at its own prevalence."
-        height = 2.7 + LEGEND_ROW * -(-len(series) // 2)
-        yield Picture(table_name("", number), caption, partial(draw_cohort, series), height, width=7.0)
+    if series:
+        caption = f"ROC, calibration and decision curves in {cohort.name}, at its own prevalence."
+        height = 2.5 + LEGEND_ROW * -(-len(series) // 2)
+        yield Picture(cohort.key, caption, partial(draw_cohort, series), height, width=7.0)
 
 
 def draw_roc(series: Sequence[Series], figure: Figure) -> None:
     axes = figure.subplots()
     plot_roc(axes, series)
+    if np.median([each.scores.auc.value for each in series]) > ENLARGED_FROM:
+        corner = axes.inset_axes((0.42, 0.12, 0.54, 0.58))
+        plot_roc(corner, series)
+        corner.set(
+            xlim=(-0.005, 0.25), ylim=(0.8, 1.005), xlabel="", ylabel="", xticks=[0, 0.1, 0.2], yticks=[0.8, 0.9, 1]
+        )
+        corner.tick_params(labelsize=7)
+        corner.spines[:].set_visible(True)
     handles = [each.look.handle(with_line=not each.is_protocol) for each in series]
-    labels = [each.label_with_auc.replace(", AUC", "\nAUC") for each in series]
+    labels = [f"{each.label}\nAUC {words.interval(each.scores.auc)}" for each in series]
     figure.legend(handles, labels, loc="outside right center", labelspacing=0.7)
 
 
@@ -139,7 +137,8 @@ def draw_cohort(series: Sequence[Series], figure: Figure) -> None:
         columnspacing=0.8,
     )
     handles = [each.look.handle(with_line=True) for each in series]
-    figure.legend(handles, [each.label_with_auc for each in series], loc="outside lower center", ncols=2, fontsize=8)
+    labels = [f"{each.label}, AUC {words.interval(each.scores.auc)}" for each in series]
+    figure.legend(handles, labels, loc="outside lower center", ncols=2, fontsize=8)
 
 
 def plot_roc(axes: Axes, series: Sequence[Series]) -> None:
@@ -157,7 +156,7 @@ def plot_roc(axes: Axes, series: Sequence[Series]) -> None:
 
 
 def plot_calibration(axes: Axes, series: Sequence[Series]) -> None:
-    axes.plot([0, 1], [0, 1], color=style.GREY, linestyle="--", linewidth=0.8)
+    axes.plot([0, 1], [0, 1], color=style.GREY, linewidth=0.6)
     for each in reversed(series):
         smooth = each.curves.smooth
         axes.plot(smooth.risk, smooth.observed, **each.look.line)

@@ -15,6 +15,7 @@ from wdbc_cli.tables import wdbc
 from wdbc_cli.tables.dataset import Dataset
 
 VIOLIN_GRID = np.linspace(-3.5, 5.5, 181)
+LOGGED_FROM = 2.5  # Skewness
 MOST_POINTS = 2000
 
 
@@ -37,7 +38,7 @@ def violin_pictures(results: Results) -> Iterator[Picture]:
     if len(columns) > PAGE_ROWS * MOST_PAGES:
         caption += f" These {PAGE_ROWS} of {len(columns):,} differ most between the classes, which flatters them."
         columns = by_contrast(data, columns)[:PAGE_ROWS]
-    shapes = [(results.names(data.columns[column].name), violin_halves(data, column)) for column in columns]
+    shapes = [violin_shape(results, column) for column in columns]
     return paged("violins", caption, shapes, partial(violins, results.classes))
 
 
@@ -66,13 +67,21 @@ def density(z: np.ndarray) -> np.ndarray:
     return np.exp(-0.5 * ((VIOLIN_GRID[:, None] - VIOLIN_GRID) / width) ** 2) @ counts / (max(1, len(z)) * width)
 
 
-def violin_halves(data: Dataset, column: int) -> np.ndarray:
-    """(2, grid): the density of each class, with the highest at 1."""
+def violin_shape(results: Results, column: int) -> tuple[str, np.ndarray]:
+    """Its label, and the density of each class, with the highest at 1."""
+    data = results.data
     known = ~np.isnan(data.values[:, column])
     values = data.values[known, column]
-    z = (values - values.mean()) / (values.std() or 1)
-    halves = np.array([density(z[data.labels[known] == label]) for label in (0, 1)])
-    return halves / halves.max()
+    label = results.names(data.columns[column].name)
+    if values.min() > 0 and np.mean(standardised(values) ** 3) > LOGGED_FROM:
+        values = np.log(values)
+        label += " (log)"
+    halves = np.array([density(standardised(values)[data.labels[known] == each]) for each in (0, 1)])
+    return label, halves / halves.max()
+
+
+def standardised(values: np.ndarray) -> np.ndarray:
+    return (values - values.mean()) / (values.std() or 1)
 
 
 def violins(classes: Sequence[str], figure: Figure, shapes: Sequence[tuple[str, np.ndarray]]) -> None:

@@ -5,10 +5,11 @@ from functools import cached_property
 
 from scipy.special import expit, logit
 
-from wdbc_cli.params import Params
+from wdbc_cli.params import EvaluationParams, Params
 from wdbc_cli.report import words
 from wdbc_cli.report.names import Names
 from wdbc_cli.report.table import Number
+from wdbc_cli.study.description import Description
 from wdbc_cli.study.evaluation.curves import Curves, curves_of
 from wdbc_cli.study.evaluation.intervals import Estimate, Standing
 from wdbc_cli.study.evaluation.predictions import LikelihoodRatios, Predictions, ThresholdScores
@@ -69,6 +70,7 @@ class Findings:
     data: Dataset
     panel: PanelResult
     params: Params
+    description: Description | None = None
     validation: ValidationResult | None = None
 
     @cached_property
@@ -84,6 +86,16 @@ class Findings:
         return self.stated_prevalence or self.panel.evaluator.prevalence
 
     @property
+    def sensitivity_aim(self) -> float:
+        return self.panel.reflex.aims.sensitivity
+
+    @property
+    def margin(self) -> str:
+        """A reader should know if nobody chose it."""
+        default = "default " if self.panel.margin == EvaluationParams().margin else ""
+        return f"the {default}margin of {self.panel.margin:g}"
+
+    @property
     def patients(self) -> int:
         return self.panel.evaluator.patient_count
 
@@ -94,7 +106,7 @@ class Findings:
     @property
     def everything(self) -> str:
         count = len(self.data.measurements)
-        return {1: "the one measurement", 2: "both measurements"}.get(count, f"all {count:,} measurements")
+        return {1: "the one measurement", 2: "both measurements"}.get(count, f"all {words.numeral(count)} measurements")
 
     @property
     def is_informative(self) -> bool:
@@ -184,19 +196,25 @@ class Findings:
         return sorted(rows, key=lambda row: row[0].value)
 
 
-def whole_counts(counts: Counts) -> tuple[int, int, int, int]:
-    """Found, missed, false alarms and cleared, rounded so that each class keeps its size."""
-    missed = round(counts.missed)
-    alarms = round(counts.false_alarms)
+def what_it_found(counts: Counts) -> str:
+    """Counts are means over the repeats, so they are "about" unless they are whole."""
+
+    def some(count: float) -> str:
+        return f"{round(count):,}" if abs(count - round(count)) < 0.05 else f"about {max(1, round(count)):,}"
+
     cases = round(counts.found + counts.missed)
     others = round(counts.false_alarms + counts.cleared)
-    return cases - missed, missed, alarms, others - alarms
-
-
-def what_it_found(counts: Counts) -> str:
-    found, missed, alarms, cleared = whole_counts(counts)
-    raised = words.counted(alarms, "false alarm") if alarms else "no false alarm"
-    return (
-        f"found {found:,} of the {words.counted(found + missed, 'case')}, and raised {raised} "
-        f"among the {words.counted(alarms + cleared, 'other patient')}"
-    )
+    found = some(counts.found)
+    if round(counts.found) >= cases:
+        found = "nearly all" if counts.missed >= 0.05 else "all"
+    alarms = some(counts.false_alarms)
+    noun = "false alarm" if alarms in ("0", "1", "about 1") else "false alarms"
+    clauses = []
+    if cases:
+        clauses.append(f"found {found} of the {words.counted(cases, 'case')}")
+    if others:
+        clauses.append(
+            f"raised {'no' if alarms == '0' else alarms} {noun} among the {words.counted(others, 'patient')} without "
+            "the disease"
+        )
+    return ", and ".join(clauses)

@@ -22,7 +22,7 @@ from wdbc_cli.study.panels.results import Point
 
 SIZE = 4.5, 3.3
 AXES = 0.135, 0.135, 0.845, 0.775  # Fixed, since the labels are placed before any layout would run
-LOG_FROM = 8  # Times the median cost. A dearer full panel would squeeze the rest against the axis
+LOG_GAIN = 1.12  # How much more evenly a log scale must spread the points, to be worth its trouble to a reader
 MOST_NAMED = 4
 NEAR = 7  # Points from a mark to its label
 DISTANCES = (NEAR, 16, 28, 42)
@@ -92,13 +92,21 @@ def draw(dots: Sequence[Dot], marks: Sequence[Mark], least: float, figure: Figur
     axes.axhspan(least, value[-1], color=style.BLUE, alpha=0.09, linewidth=0, label="Margin")
     axes.plot(costs, value, color=style.GREY, linewidth=1)
     axes.vlines(costs, low, high, color=style.GREY, linewidth=0.8, alpha=0.6)
-    for chosen, fill, label in ((good, style.GREY, "Non-inferior"), (~good, "white", "Not shown to be")):
+    for chosen, fill, label in ((good, style.GREY, "Shown as good"), (~good, "white", "Not shown as good")):
         if chosen[:-1].any():
             axes.plot(costs[chosen], value[chosen], "o", color=style.GREY, markerfacecolor=fill, label=label)
     for mark in reversed(marks):
         axes.plot(mark.cost, mark.auc, mark.look.marker, color=mark.look.colour, markersize=8, markeredgecolor="white")
     set_scales(axes, [*costs, *(mark.cost for mark in marks)])
-    axes.legend(loc="lower center", bbox_to_anchor=(0.5, 1), ncols=3, fontsize=8, handletextpad=0.4, borderaxespad=0.2)
+    axes.legend(
+        loc="lower center",
+        bbox_to_anchor=(0.5, 1),
+        ncols=3,
+        fontsize=8,
+        handletextpad=0.3,
+        columnspacing=1,
+        borderaxespad=0.2,
+    )
 
     lines = [*pairwise(zip(costs, value, strict=True))]
     bars = [((cost, bottom), (cost, top)) for cost, bottom, top in zip(costs, low, high, strict=True)]
@@ -112,10 +120,15 @@ def draw(dots: Sequence[Dot], marks: Sequence[Mark], least: float, figure: Figur
             labeller.put(dot.label, (dot.cost, dot.auc.value), "#555555", is_needed=False)
 
 
+def evenness(places: np.ndarray) -> float:
+    """Highest when the gaps between them are equal."""
+    return float(np.sqrt(np.diff(np.sort(places)) / (np.ptp(places) or 1)).sum())
+
+
 def set_scales(axes: Axes, costs: Sequence[float]) -> None:
     axes.margins(x=0.07, y=0.1)
     axes.set(xlabel="Cost per patient", ylabel="AUC")
-    if min(costs) > 0 and max(costs) > LOG_FROM * np.median(costs):
+    if min(costs) > 0 and evenness(np.log(costs)) > LOG_GAIN * evenness(np.array(costs)):
         axes.set(xscale="log", xlabel="Cost per patient (log scale)")
         axes.xaxis.set_major_locator(LogLocator(subs=(1, 3) if max(costs) < 1000 * min(costs) else (1,)))
         axes.xaxis.set_minor_locator(NullLocator())

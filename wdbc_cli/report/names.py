@@ -8,7 +8,7 @@ import numpy as np
 from wdbc_cli.errors import InputError, suggestion
 from wdbc_cli.params import NameParams
 from wdbc_cli.report import words
-from wdbc_cli.tables.dataset import Dataset
+from wdbc_cli.tables.dataset import Column, Dataset, Grouping, Measurement, Setup
 from wdbc_cli.tables.names import key, listing, match
 
 
@@ -50,11 +50,14 @@ class Names:
     def level(self, column: str, level: str) -> str:
         return words.short(self.given_level(column, level) or level)
 
+    def at_level(self, column: str, level: str) -> str:
+        return f"{self(column)}: {self.level(column, level)}"
+
     def feature(self, column: str, feature: str) -> str:
         """`feature` is the column itself, or one of its levels as the study names it: "smoker = never"."""
         if feature == column:
             return self.with_unit(column)
-        return f"{self(column)}: {self.level(column, feature.removeprefix(column).lstrip(' =:'))}"
+        return self.at_level(column, feature.removeprefix(f"{column} = "))
 
     def listed(self, names: Iterable[str], most: int = 12) -> str:
         """For a sentence: a, b and c."""
@@ -69,8 +72,9 @@ class Names:
 
 def known_names(data: Dataset) -> list[str]:
     site = [data.site] if data.site else []
-    things = (*data.columns, *data.measurements, *data.setups, *data.subgroups, *site)
-    return [*(each.name for each in things), data.layout.target, *data.reading.set_aside]  # type: ignore[attr-defined]
+    things: list[Column | Measurement | Setup | Grouping] = [*data.columns, *data.measurements, *data.setups]
+    things += [*data.subgroups, *site]
+    return [*(each.name for each in things), data.layout.target, *data.reading.set_aside]
 
 
 def levels_of(data: Dataset, name: str) -> Sequence[str] | None:

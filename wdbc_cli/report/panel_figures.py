@@ -38,7 +38,7 @@ def choices(findings: Findings) -> Iterator[Picture]:
 def draw_choices(shares: pd.DataFrame, figure: Figure) -> None:
     axes = figure.subplots()
     style.heat_map(axes, (100 * shares).mask(shares == 0), ".0f", "Blues", (0, 110))
-    is_crowded = max(map(len, shares.columns)) * len(shares.columns) > 45
+    is_crowded = max(map(len, shares.columns)) * len(shares.columns) > 52
     axes.tick_params(axis="x", rotation=90 if is_crowded else 0)
     axes.set_xlabel("Cost per patient")
 
@@ -51,8 +51,8 @@ def trade_off(findings: Findings) -> Picture:
         protocol.scores.specificity.value,
     )
     caption = (
-        "What a cheaper protocol would lose. Each point is the protocol learned with another panel.tolerance, with 95% "
-        f"intervals{at_stated(findings)}."
+        "What a cheaper protocol would lose. Each point is the protocol learned when allowed to lose more, or less, "
+        f"specificity, with 95% intervals{at_stated(findings)}."
     )
     reference = full.sensitivity.value, full.specificity.value
     return Picture("reflex", caption, partial(draw_trade_off, findings.trade_offs, chosen, reference), 2.9)
@@ -63,16 +63,17 @@ def draw_trade_off(
 ) -> None:
     look = style.LOOKS["reflex"]
     costs = [row[0].value for row in curve]
-    for index, axes in enumerate(figure.subplots(1, 2, sharey=True)):
+    for index, axes in enumerate(figure.subplots(1, 2)):
         value, low, high = np.array([astuple(row[1 + index]) for row in curve]).T
         axes.vlines(costs, low, high, color=style.GREY, linewidth=0.8, alpha=0.6)
-        axes.plot(costs, value, "o-", color=style.GREY, linewidth=1, markersize=4, label="Other tolerances")
+        axes.plot(costs, value, "o-", color=style.GREY, linewidth=1, markersize=4, label="Other protocols")
         axes.plot(chosen[0], chosen[1 + index], look.marker, color=look.colour, markersize=8, label="The protocol")
         axes.axhline(reference[index], color=style.BLACK, linestyle="--", linewidth=1, label="Full panel")
         axes.set(title=SCORES[index], xlabel="Mean cost per patient")
         axes.locator_params(axis="x", nbins=4)
         axes.xaxis.set_major_formatter(style.PLAIN)
         style.as_percent(axes.yaxis)
+        axes.set_ylim(top=min(axes.get_ylim()[1], 1.005))
     style.legend(figure, axes)
 
 
@@ -82,7 +83,7 @@ def groups(findings: Findings, by_label: Mapping[str, Subgroup], name: str) -> P
     rest = f" These are the {len(shown)} largest of {len(by_label)}." if len(shown) < len(by_label) else ""
     caption = f"Sensitivity and specificity in the {name}, with 95% intervals. The dotted line is the aim.{rest}"
     labels = {model: findings.label(model) for model in shown_models(findings)}
-    draw = partial(draw_groups, shown, labels, findings.panel.reflex.aims.sensitivity)
+    draw = partial(draw_groups, shown, labels, findings.sensitivity_aim)
     return Picture(name, caption, draw, 1.1 + 0.42 * len(shown))
 
 

@@ -68,7 +68,7 @@ class Results:
     @cached_property
     def findings(self) -> Findings:
         validation = self.result("validate", ValidationResult) if "validate" in self.stages else None
-        return Findings(self.data, self.panel, self.params, validation)
+        return Findings(self.data, self.panel, self.params, description=self.description, validation=validation)
 
     @property
     def classes(self) -> tuple[str, str]:

@@ -1,6 +1,7 @@
 """What every command says of the table that it used."""
 
 from wdbc_cli.report import words
+from wdbc_cli.report.cautions import gaps_predict_outcome
 from wdbc_cli.report.results import Results
 from wdbc_cli.report.words import counted, interval
 from wdbc_cli.study.description import Description
@@ -26,7 +27,7 @@ def data_messages(results: Results) -> list[str]:
 
 def gap_warning(description: Description) -> list[str]:
     auc = description.gaps_auc
-    if auc is None or not auc.low > 0.5:
+    if auc is None or not gaps_predict_outcome(description):
         return []
     return [
         f"Caution: the pattern of missing cells alone predicts the outcome, with AUC {interval(auc)}. Tests may have "

@@ -1,6 +1,6 @@
 """What each command shows when it is done: tables and sentences."""
 
-from wdbc_cli.report import papers
+from wdbc_cli.report import papers, words
 from wdbc_cli.report.answer import answer_of
 from wdbc_cli.report.results import Results
 from wdbc_cli.report.sections import data, validation
@@ -18,5 +18,5 @@ def summary(stage: str, results: Results) -> list[str | Table]:
         case "validate":
             return list(validation.summary(results.findings))
         case "report":
-            return [*validation.summary(results.findings), *papers.findings(results)]
+            return [*validation.summary(results.findings), *papers.findings(results), words.DISCLAIMER]
     return papers.summary(stage, results)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from math import isnan
+from typing import Literal
 
 import pandas as pd
 
@@ -35,6 +36,11 @@ class Number:
 
 
 Cell = str | Number
+QUARTILES = "lower quartile", "upper quartile"
+
+
+def percents(*shares: float | Estimate) -> list[Number]:
+    return [Number(share, words.percent) for share in shares]
 
 
 @dataclass(frozen=True)
@@ -56,7 +62,8 @@ class Table:
     bounds: tuple[str, str] = ("low", "high")  # What a file calls the ends of its intervals
     most_shown: int | None = None  # The page and the terminal stop after so many rows; files hold them all
     marked: Sequence[int] = ()  # Rows that the page sets in bold
-    grouped: bool = False  # Whether the page writes a first cell once, for all the rows that run on with it
+    # The page can write a first cell once for all the rows that share it: in place, or as the title of a card.
+    groups: Literal["rows", "cards"] | None = None
 
     @property
     def shown_rows(self) -> Sequence[Sequence[Cell]]:

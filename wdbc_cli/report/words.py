@@ -40,8 +40,16 @@ class RiskStyle(Style):
         return f"{min(max(value, 1e-5), 1 - 1e-5):.3%}"
 
 
+class CountStyle(Style):
+    """A count that is a mean over repeats keeps its decimal, if it has one."""
+
+    def __call__(self, value: float | None) -> str:
+        return super().__call__(value).removesuffix(".0")
+
+
 whole = Style("z,.0f", "#,##0")
 tenths = Style("z,.1f", "#,##0.0")
+patients = CountStyle("z,.1f", "#,##0.0")
 hundredths = Style("z,.2f", "0.00")
 decimal = Style("z.3f", "0.000")
 fine = Style("z.4f", "0.0000")
@@ -53,11 +61,6 @@ risk = RiskStyle("z.1%", "0.0##%")
 amount = Style("z,.4g", "General")
 rough = Style("z,.3g", "General")
 price = Style(",.10g", "General")
-
-
-def patients(count: float) -> str:
-    """A count that is a mean over repeats keeps one decimal."""
-    return tenths(count).removesuffix(".0")
 
 
 def aim(share: float) -> str:
@@ -81,7 +84,7 @@ def points(share: float) -> str:
 def span(estimate: Estimate, style: Style = decimal) -> str:
     """The interval alone. A dash would be misread beside a sign."""
     low, high = style(estimate.low), style(estimate.high)
-    return f"{low}{' to ' if low[0] in '+−' else '–'}{high}"
+    return f"{low.removesuffix('%')}{' to ' if low[0] in '+−' else '–'}{high}"
 
 
 def interval(estimate: Estimate, style: Style = decimal) -> str:
@@ -111,6 +114,15 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
 
 
+def numeral(count: int) -> str:
+    small = ("no", "one", "two", "three", "four", "five", "six", "seven", "eight", "nine")
+    return small[count] if count < len(small) else f"{count:,}"
+
+
+def times(count: int) -> str:
+    return {1: "once", 2: "twice"}.get(count, f"{numeral(count)} times")
+
+
 def agreeing(count: int, one: str, several: str) -> str:
     return one if count == 1 else several
 
@@ -122,6 +134,10 @@ def direction(difference: Estimate, above: str, below: str, unclear: str) -> str
     return below if difference.high < 0 else unclear
 
 
-def meets(standing: Standing) -> str:
+def meets(standing: Standing, target: str) -> str:
     """What a result does to its aim."""
-    return {"met": "meets", "near": "falls just short of", "missed": "clearly misses"}[standing]
+    return {
+        "met": f"meets the aim of {target}",
+        "near": f"falls short of the aim of {target}, though by no more than chance",
+        "missed": f"clearly misses the aim of {target}",
+    }[standing]

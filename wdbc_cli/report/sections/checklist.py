@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
-from wdbc_cli.report.blocks import Block, Folded
+from wdbc_cli.report.blocks import Block
 from wdbc_cli.report.findings import Findings
 from wdbc_cli.report.table import Cell, Table
 
@@ -98,9 +98,9 @@ def checklist(findings: Findings, titles: Mapping[str, str]) -> Iterator[Block]:
     whole = sum(not row[-1] for row in rows)
     part = sum(bool(row[-1] and row[-2]) for row in rows)
     yield (
-        f"Journals ask for this checklist with a study of a prediction model. Of its {len(rows)} points, this report "
-        f"covers {whole} and gives material for another {part}. The rest only the authors can supply. The wording is "
-        "ours, so submit the official form (Collins and others, BMJ 2024;385:e078378)."
+        f"Journals ask for this checklist with a study of a prediction model. Its 27 items have {len(rows)} parts. "
+        f"This report covers {whole} and gives material for another {part}. The rest only the authors can supply. The "
+        "wording is ours, so submit the official form (Collins and others, BMJ 2024;385:e078378)."
     )
     header = ["Item", "Topic", "In this report", "For the authors to supply"]
-    yield Folded("The checklist", [Table("tripod_ai", "TRIPOD+AI, item by item", header, rows, text_columns=4)])
+    yield Table("tripod_ai", "TRIPOD+AI, item by item", header, rows, text_columns=4)

@@ -10,7 +10,7 @@ from wdbc_cli.report.table import Cell, Number, Table
 from wdbc_cli.report.words import interval, percent, price, signed, signed_percent, whole
 from wdbc_cli.study.panels.results import AmongMeasured, Comparison
 
-MOST_ROWS = 20
+MOST_ROWS = 12
 
 
 def comparisons(findings: Findings) -> Iterator[Block]:
@@ -91,7 +91,7 @@ def availability_table(findings: Findings) -> Table:
         for each in sorted(findings.panel.measured, key=lambda each: each.patients)
     ]
     header = ["Measurement", "Patients who had it", "Of the cases", "Of the others"]
-    note = "Every patient had any measurement that is not listed."
+    note = "Those that every patient had are left out."
     return Table("measured", "Who had each measurement", header, rows, note, most_shown=MOST_ROWS)
 
 

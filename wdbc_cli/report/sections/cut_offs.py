@@ -1,19 +1,20 @@
 """Each saved model at its cut-offs."""
 
 from collections.abc import Iterator
+from dataclasses import astuple
 
 from wdbc_cli.report import words
 from wdbc_cli.report.blocks import Block, Caution, Heading
 from wdbc_cli.report.cautions import too_few_cases
-from wdbc_cli.report.findings import Findings, phrase_for, whole_counts
+from wdbc_cli.report.findings import Findings, phrase_for
 from wdbc_cli.report.sections.protocol import at_stated, risk_note
 from wdbc_cli.report.table import Cell, Number, Table
-from wdbc_cli.report.words import about, hundredths, percent, risk, rough, whole
+from wdbc_cli.report.words import about, hundredths, percent, risk
 
 
 def cut_offs(findings: Findings) -> Iterator[Block]:
     yield Heading("Cut-offs")
-    aim = words.aim(findings.panel.reflex.aims.sensitivity)
+    aim = words.aim(findings.sensitivity_aim)
     yield f"A patient is called positive when their risk reaches the cut-off, which aims to find {aim} of cases."
     if too_few_cases(findings):
         yield Caution(f"There are too few cases to aim at {aim}, even with a cut-off at the lowest of them.")
@@ -30,7 +31,7 @@ def rule_out_table(findings: Findings) -> Table:
             Number(findings.risk(each.point.threshold), risk) if each.point else "by step",
             Number(each.scores.sensitivity, percent),
             Number(each.scores.specificity, percent),
-            Number(each.likelihood_ratios.positive, rough),
+            Number(each.likelihood_ratios.positive, hundredths),
             Number(each.likelihood_ratios.negative, hundredths),
         ]
         for each in findings.options.values()
@@ -47,13 +48,13 @@ def counts_table(findings: Findings) -> Table:
     rows: list[list[Cell]] = [
         [
             each.label,
-            *(Number(count, whole) for count in whole_counts(each.confusion)),
+            *(Number(count, words.patients) for count in astuple(each.confusion)),
             Number(each.at_prevalence.ppv, percent),
             Number(each.at_prevalence.npv, percent),
         ]
         for each in findings.options.values()
     ]
-    note = "Counts are of this table's patients: the mean of the repeats, rounded. PPV and NPV are the shares of "
+    note = "Counts are of this table's patients: the mean of the repeats. PPV and NPV are the shares of "
     note += f"positive and of negative calls that are right{at_stated(findings)}."
     if findings.stated_prevalence is None:
         note += " For your own patients, set report.prevalence."
@@ -77,7 +78,7 @@ def rule_in_table(findings: Findings) -> Table:
                     Number(findings.risk(rule_in.threshold), risk),
                     Number(rule_in.scores.sensitivity, percent),
                     Number(rule_in.scores.specificity, percent),
-                    Number(rule_in.likelihood_ratios.positive, rough),
+                    Number(rule_in.likelihood_ratios.positive, hundredths),
                 ]
             )
     title = (

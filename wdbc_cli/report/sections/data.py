@@ -5,9 +5,10 @@ from math import isnan
 
 from wdbc_cli.report import words
 from wdbc_cli.report.blocks import Box, FlowChart, Stop
+from wdbc_cli.report.findings import Findings
 from wdbc_cli.report.results import Results
-from wdbc_cli.report.table import Cell, Number, Table
-from wdbc_cli.report.words import amount, counted, price, whole
+from wdbc_cli.report.table import QUARTILES, Cell, Number, Table
+from wdbc_cli.report.words import counted, price, rough, whole
 from wdbc_cli.study.description import ClassSummary, Description
 from wdbc_cli.study.evaluation.intervals import Estimate
 from wdbc_cli.tables.dataset import Dataset
@@ -59,8 +60,8 @@ def patient_flow(results: Results) -> FlowChart:
     if described.rows > described.patients:
         size = f"{counted(described.rows, 'row')} from {size}"
     classes = [
-        f"{findings.cases:,} with the disease ({positive})",
-        f"{findings.patients - findings.cases:,} without ({negative})",
+        f"{findings.cases:,} cases ({positive})",
+        f"{findings.patients - findings.cases:,} others ({negative})",
     ]
     folds = f"{described.folds} folds, {counted(described.repeats, 'repeat')}"
     stops = [
@@ -69,7 +70,7 @@ def patient_flow(results: Results) -> FlowChart:
             right=Box(f"{described.rows_left_out:,} left out", left_out) if left_out else None,
         ),
         Stop(Box(f"{size} analysed", classes)),
-        Stop(Box("Cross-validation", [folds, "The saved models then learned from all"])),
+        Stop(Box("Cross-validation", [folds, "Saved models: from all patients"])),
     ]
     if findings.validation:
         cohorts = [
@@ -112,6 +113,18 @@ def roles(data: Dataset) -> Table:
     return Table("columns", "What each column was taken for", header, rows, text_columns=2, most_shown=MOST_ROWS)
 
 
+def prices(findings: Findings) -> Table:
+    """Empty if every measurement costs 1."""
+    data, names = findings.data, findings.names
+    rows: list[list[Cell]] = []
+    if data.setups or any(each.cost != 1 for each in data.measurements):
+        rows += [[names(setup.name), "a set-up, paid once", Number(setup.cost, price)] for setup in data.setups]
+        for index, each in enumerate(data.measurements):
+            needs = names.listed(setup.name for setup in data.setups if index in setup.measurements)
+            rows.append([names(each.name), f"needs {needs}" if needs else "", Number(each.cost, price)])
+    return Table("prices", "Prices", ["Item", "Set-up", "Cost"], rows, text_columns=2, most_shown=MOST_ROWS)
+
+
 def missing(results: Results) -> Table:
     rows: list[list[Cell]] = [
         [results.names(pair[0].column), *(Number(each.missing, whole, each.missing / each.rows) for each in pair)]
@@ -124,7 +137,7 @@ def missing(results: Results) -> Table:
 def by_class(results: Results) -> Table:
     def cell(summary: ClassSummary) -> Number:
         if isnan(summary.count):
-            return Number(Estimate(summary.median, summary.q1, summary.q3), amount)
+            return Number(Estimate(summary.median, summary.q1, summary.q3), rough)
         return Number(summary.count, whole, level_share(summary))
 
     described = results.description
@@ -144,11 +157,11 @@ def by_class(results: Results) -> Table:
         "The patients, by diagnosis",
         [
             "Feature",
-            f"{positive}, n = {described.positives:,}",
-            f"{negative}, n = {described.rows - described.positives:,}",
+            f"{positive} (n = {described.positives:,})",
+            f"{negative} (n = {described.rows - described.positives:,})",
         ],
         rows,
         note="Median (quartiles) for an amount, and rows (share of those measured) for a level.",
-        bounds=("lower quartile", "upper quartile"),
+        bounds=QUARTILES,
         most_shown=MOST_ROWS,
     )

@@ -8,7 +8,7 @@ from wdbc_cli.report.findings import Findings
 from wdbc_cli.report.results import Results
 from wdbc_cli.report.sections import model_methods
 from wdbc_cli.report.words import counted
-from wdbc_cli.study.evaluation.disparities import FALSE_GAPS, SMALLEST_GAP
+from wdbc_cli.study.evaluation.disparities import BORNE_OUT, FALSE_GAPS, SMALLEST_GAP
 from wdbc_cli.study.evaluation.intervals import METHODS
 from wdbc_cli.study.panels.gaps import COMMONLY_HAD
 from wdbc_cli.study.validation.scoring import MOSTLY
@@ -52,7 +52,7 @@ def design(results: Results) -> Iterator[str]:
         )
     elif {each.cost for each in data.measurements} == {1}:
         yield "Every measurement was given a cost of 1."
-    repeats = f", drawn {described.repeats} times" if described.repeats > 1 else ""
+    repeats = f", drawn {words.times(described.repeats)}" if described.repeats > 1 else ""
     yield f"All models were scored on the same stratified {described.folds}-fold cross-validation{repeats}."
     if rows:
         yield "A patient's rows stayed in one fold, and together counted as one patient."
@@ -73,10 +73,7 @@ def missing_values(results: Results) -> Iterator[str]:
     if not described.missing_cells:
         yield "No value was missing."
         return
-    yield (
-        f"{words.capitalised(counted(described.missing_cells, 'value'))} "
-        f"{words.agreeing(described.missing_cells, 'was', 'were')} missing."
-    )
+    yield f"The table had {counted(described.missing_cells, 'missing value')}."
     yield model_methods.GAPS[panel.learner]
     yield "We tested whether each column's gaps differed between the classes (χ², with Bonferroni's correction)."
     if any(option.no_call for option in results.findings.options.values()):
@@ -102,14 +99,17 @@ def comparison(findings: Findings) -> Iterator[str]:
 
 
 def intervals(findings: Findings) -> Iterator[str]:
-    yield f"All intervals are 95%. Those of an AUC are {METHODS['auc']}."
-    yield f"Those of sensitivity, specificity and other shares are {METHODS['share']}."
-    yield f"Those of a difference in AUC are {METHODS['auc_difference']}."
-    yield f"Those of a difference in shares are {METHODS['share_difference']}."
-    yield f"Those of a mean cost or a Brier score are {METHODS['mean']}."
-    yield (
-        f"Those of likelihood ratios are {METHODS['combined']}, and those of calibration are {METHODS['calibration']}."
-    )
+    kinds = {
+        "an AUC": "auc",
+        "a difference in AUC": "auc_difference",
+        "sensitivity, specificity and other shares": "share",
+        "a difference in shares": "share_difference",
+        "a mean cost or a Brier score": "mean",
+        "a likelihood ratio": "combined",
+        "calibration": "calibration",
+    }
+    yield "All intervals are 95%."
+    yield from (f"For {what}, they are {METHODS[kind]}." for what, kind in kinds.items())
 
 
 def measures(findings: Findings) -> Iterator[str]:
@@ -132,13 +132,15 @@ def groups(findings: Findings) -> Iterator[str]:
         yield f"We broke the scores down by {findings.names.listed(panel.subgroups)}, at cut-offs common to all."
     if panel.sites:
         yield (
-            f"We repeated the whole procedure {counted(panel.sites.rounds, 'time')}, leaving out whole sites "
+            f"We repeated the whole procedure {words.times(panel.sites.rounds)}, leaving out whole sites "
             f"({findings.names(panel.sites.column)}) in turn and scoring it on them."
         )
     if panel.subgroups or panel.sites:
         yield (
-            f"A gap between one group and the rest counted as clear if it was at least {words.points(SMALLEST_GAP)} "
-            f"and significant at {words.aim(FALSE_GAPS)} after Bonferroni's correction."
+            f"A gap between one group and the rest counted as clear if it was at least {words.points(SMALLEST_GAP)}, "
+            "and either the calls (Fisher's mid-p) or the risks (Mann and Whitney) differed at "
+            f"{words.aim(FALSE_GAPS)} after Bonferroni's correction; the risks counted only if the calls bore them "
+            f"out, at p < {BORNE_OUT:g}."
         )
 
 

@@ -8,6 +8,7 @@ from wdbc_cli.report.words import counted, price
 from wdbc_cli.study.learners import additive, blend, scaling, trees
 from wdbc_cli.study.panels import search as searching
 from wdbc_cli.study.panels import steps
+from wdbc_cli.study.panels.settings import MOST_STEPS
 
 ADDITIVE_GAPS = "A gap was given its feature's average effect, so that a test that was not done earned no credit."
 GAPS = {
@@ -94,7 +95,7 @@ def protocol(findings: Findings) -> Iterator[str]:
         yield "The protocol's order of steps was fixed beforehand."
     else:
         start = "" if reflex.chosen else f"started from {findings.names.listed(reflex.first)}, and then "
-        most = steps.MOST_STEPS if given == "auto" else given
+        most = MOST_STEPS if given == "auto" else given
         yield (
             f"The protocol {start}ordered the measurements by their gain for their cost. It kept at most "
             f"{counted(most, 'step')}, and dropped any that saved under {words.aim(steps.LEAST_SAVING)} of the mean "
@@ -105,8 +106,13 @@ def protocol(findings: Findings) -> Iterator[str]:
         f"full panel's sensitivity and gave up at most {words.points(reflex.aims.tolerance)} of its specificity."
     )
     yield (
-        f"To discount calls that were right by luck, each diagnosis counted for {words.aim(steps.LABEL_SHARE)} there, "
-        "and the full panel's risk for the rest."
+        f"To discount calls that were right by luck, a patient's diagnosis counted for {words.aim(steps.LABEL_SHARE)} "
+        "there, and the best estimate of their risk for the rest."
+    )
+    down, up = steps.MARGINS
+    yield (
+        f"Each early step's zone of doubt was then widened by {down:g} standard errors of the mean score downwards, "
+        f"and by {up:g} upwards."
     )
 
 

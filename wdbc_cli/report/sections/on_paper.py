@@ -8,13 +8,15 @@ import numpy as np
 from wdbc_cli.report import words
 from wdbc_cli.report.blocks import Block, Folded, Heading
 from wdbc_cli.report.findings import Findings, phrase_for
-from wdbc_cli.report.sections.protocol import at_stated, sensitivity_against_aim
+from wdbc_cli.report.names import Names
+from wdbc_cli.report.sections.protocol import against_aim, at_stated
 from wdbc_cli.report.table import Cell, Number, Table
 from wdbc_cli.report.words import Style, hundredths, interval, percent, risk, signed, whole
 from wdbc_cli.study.panels.points import Band, PointsResult
 from wdbc_cli.study.panels.results import Formula
+from wdbc_cli.tables.names import listing
 
-RISKS = (0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.99)  # Where the short table of totals has its steps
+RISKS = (0.01, 0.05, 0.1, 0.25, 0.5, 0.75, 0.9, 0.99)  # Where the table of totals has its steps
 MOST_TERMS = 40
 coefficient = Style(".6g", "General")
 
@@ -27,7 +29,6 @@ def on_paper(findings: Findings) -> Iterator[Block]:
         yield points_in_words(findings, points)
         yield points_table(findings, points)
         yield bands_table(findings, points)
-        yield Folded("The risk of every total", [totals_table(findings, points)])
     name = " + ".join(findings.panel.recommended.measurements)
     for formula in findings.panel.formulas:
         if formula.name == name and len(formula.terms) <= MOST_TERMS:
@@ -36,46 +37,36 @@ def on_paper(findings: Findings) -> Iterator[Block]:
 
 def points_in_words(findings: Findings, points: PointsResult) -> str:
     scores = points.scores.at_threshold
-    panel = phrase_for(findings.recommended.name)
     loss = {
         "non-inferior": "which is within the margin",
         "inconclusive": "so it may lose more than the margin",
         "inferior": "so it loses more than the margin",
     }[points.verdict]
-    aim = findings.panel.reflex.aims.sensitivity
     return (
         f"Add up the points for each result. A total of {points.cut_off} or more is positive. This is a simpler model "
-        f"than {panel}'s, with scores of its own. Its AUC is {interval(scores.auc)}, a difference of "
-        f"{interval(points.vs_recommended, signed)}, {loss}. "
-        f"{sensitivity_against_aim(scores.sensitivity, points.sensitivity_is, aim)} Its specificity is "
-        f"{interval(scores.specificity, percent)}."
+        f"than {phrase_for(findings.recommended.name)}'s, with scores of its own. Its AUC is {interval(scores.auc)}, a "
+        f"difference of {interval(points.vs_recommended, signed)}, {loss}. "
+        f"{against_aim(findings, scores.sensitivity, points.sensitivity_is)} "
+        f"Its specificity is {interval(scores.specificity, percent)}."
     )
+
+
+def band_label(names: Names, column: str, band: Band) -> str:
+    if band.levels:
+        return listing((names.level(column, level) for level in band.levels), "or", most=len(band.levels), quote="")
+    return names.level(column, band.label)
 
 
 def points_table(findings: Findings, points: PointsResult) -> Table:
     names = findings.names
-
-    def label(column: str, band: Band) -> str:
-        return (
-            " or ".join(names.level(column, level) for level in band.levels)
-            or names.given_level(column, band.label)
-            or band.label
-        )
-
     rows: list[list[Cell]] = []
     for item in points.items:
-        results = [*((label(item.column, band), band.points) for band in item.bands), ("not measured", item.if_missing)]
+        results = [(band_label(names, item.column, band), band.points) for band in item.bands]
+        results.append(("not measured", item.if_missing))
         rows += [[names.with_unit(item.column), result, Number(earned, whole)] for result, earned in results]
     note = f"No points come from {names.listed(points.dropped)}." if points.dropped else ""
-    return Table(
-        "points",
-        "Points for each result",
-        ["Measurement", "Result", "Points"],
-        rows,
-        note,
-        text_columns=2,
-        grouped=True,
-    )
+    header = ["Measurement", "Result", "Points"]
+    return Table("points", "Points for each result", header, rows, note, text_columns=2, groups="cards")
 
 
 def bands_table(findings: Findings, points: PointsResult) -> Table:
@@ -91,16 +82,8 @@ def bands_table(findings: Findings, points: PointsResult) -> Table:
         for start, end in pairwise(sorted(starts))
     ]
     title = f"From the total to a call and a risk{at_stated(findings)}"
-    return Table("points_bands", title, ["Total", "Call", "Risk from", "Risk up to"], rows, text_columns=2)
-
-
-def totals_table(findings: Findings, points: PointsResult) -> Table:
-    rows: list[list[Cell]] = [
-        [Number(total, whole), Number(findings.risk(each), risk)] for total, each in enumerate(points.risks)
-    ]
-    return Table(
-        "points_risks", f"The risk of each total{at_stated(findings)}", ["Total", "Risk"], rows, text_columns=0
-    )
+    note = "The panel stage's points_risk.csv has the risk of every total, at the table's own prevalence."
+    return Table("points_bands", title, ["Total", "Call", "Risk from", "Risk up to"], rows, note, text_columns=2)
 
 
 def formula_table(findings: Findings, formula: Formula) -> Table:

@@ -2,14 +2,16 @@
 
 from collections.abc import Iterator
 
+from wdbc_cli.params import EvaluationParams
 from wdbc_cli.report import words
 from wdbc_cli.report.cautions import STABLE
 from wdbc_cli.report.findings import Findings, phrase_for, what_it_found
-from wdbc_cli.report.sections.protocol import sensitivity_against_aim
+from wdbc_cli.report.sections.protocol import against_aim
 from wdbc_cli.report.table import Cell, Number, Table
 from wdbc_cli.report.words import about, counted, percent, price, signed, signed_percent, whole, whole_percent
 from wdbc_cli.study.panels.results import Point
 
+OUT_OF_REACH = 20  # Times the patients of this study
 USUAL = 0.8  # A measurement that this share of folds chose is named as a steady choice
 
 
@@ -44,36 +46,43 @@ def is_same_row(first: Point, second: Point | None) -> bool:
 
 def rule(findings: Findings) -> str:
     panel = findings.panel
+    said = (
+        "The AUC is the chance that a patient with the disease gets a higher risk than one without. A panel is "
+        f"non-inferior when its AUC is shown to be within {panel.margin:g} of the full panel's."
+    )
+    if panel.margin == EvaluationParams().margin:
+        said += " That margin is the default, a placeholder for the loss that your clinic would accept."
     return (
-        "The AUC is the chance that a patient with the disease gets a higher risk than one without. A panel counts as "
-        f"non-inferior when its AUC is shown to be no more than {panel.margin:g} below the full panel's. The "
-        "recommended panel is the cheapest such panel that does not clearly lose over "
+        f"{said} The recommended panel is the cheapest non-inferior one that does not clearly lose over "
         f"{words.points(panel.specificity_margin)} of specificity."
     )
 
 
 def recommendation(findings: Findings) -> Iterator[str]:
-    panel = findings.panel
-    point = panel.recommended
+    point, promising = findings.panel.recommended, findings.panel.promising
     if not findings.is_informative:
         yield "Here the full panel tells too little for that rule to mean much."
         return
+    which = "No smaller panel passes, so the full panel is recommended."
     if findings.has_smaller_panel:
-        start = f"That is {contents_of(findings, point, 40)}, at a cost of {price(point.cost)}. It"
-    else:
-        start = "No smaller panel passes, so the full panel is recommended. It"
-    aim = sensitivity_against_aim(
-        point.scores.at_threshold.sensitivity, point.sensitivity_is, panel.reflex.aims.sensitivity
-    )
-    yield f"{start} {what_it_found(point.confusion)}. {aim}"
-    if panel.promising:
-        needed = panel.promising.patients_needed
-        study = f" A new study of about {counted(needed, 'patient')} could settle it." if needed else ""
+        which = f"That is {contents_of(findings, point, 200)}, at a cost of {price(point.cost)}."
+    aim = against_aim(findings, point.scores.at_threshold.sensitivity, point.sensitivity_is)
+    yield f"{which} It {what_it_found(point.confusion)}. {aim}"
+    if promising:
         yield (
-            f"A cheaper panel is promising: {contents_of(findings, panel.promising, 40)}, at a cost of "
-            f"{price(panel.promising.cost)}. Its loss of AUC seems to be within the margin, but is not shown to "
-            f"be.{study}"
+            f"A cheaper panel is promising: {contents_of(findings, promising, 40)}, at a cost of "
+            f"{price(promising.cost)}. Its loss of AUC seems to be within the margin, but is not shown to be. "
+            f"{to_settle(findings, promising)}"
         )
+
+
+def to_settle(findings: Findings, promising: Point) -> str:
+    needed = promising.patients_needed or 0
+    if promising.vs_full.low > -findings.panel.margin:  # So it failed only among those who had a rare test
+        return "To settle it, more patients must have the tests that it omits."
+    if needed > OUT_OF_REACH * findings.patients:
+        return f"It is so near the margin that settling it would take {counted(needed, 'patient')}."
+    return f"A new study of {counted(needed, 'patient')} could settle it."
 
 
 def instability(findings: Findings) -> str | None:
@@ -139,7 +148,7 @@ def operating_table(findings: Findings) -> Table:
         rows.append([name, *operating_cells(findings, point)])
     marked = frontier_table(findings).marked
     rows += [[findings.label(name), *operating_cells(findings, point)] for name, point in own_panels(findings).items()]
-    aim = words.aim(findings.panel.reflex.aims.sensitivity)
+    aim = words.aim(findings.sensitivity_aim)
     return Table(
         "frontier_at_threshold",
         f"What each panel gives up, at a cut-off aimed at {aim} sensitivity",
@@ -164,6 +173,7 @@ def own_panels(findings: Findings) -> dict[str, Point]:
 
 
 def own_table(findings: Findings) -> Table:
+    own = own_panels(findings)
     rows: list[list[Cell]] = [
         [
             findings.label(name),
@@ -173,10 +183,20 @@ def own_table(findings: Findings) -> Table:
             Number(point.scores.auc),
             against_full(findings, point),
         ]
-        for name, point in own_panels(findings).items()
+        for name, point in own.items()
     ]
+    searched = {point.measurements: point.scores.auc for point in findings.panel.frontier}
+    twins = [
+        name for name, point in own.items() if searched.get(point.measurements, point.scores.auc) != point.scores.auc
+    ]
+    note = ""
+    if twins:
+        note = (
+            f"The search also arrives at the measurements of {words.names(map(phrase_for, twins))}. The score of those "
+            "measurements is the one here; the frontier's row scores the search, whose choice varies by fold."
+        )
     header = ["Panel", "Measurements", "Verdict", "Cost", "AUC", "AUC less the full panel's"]
-    return Table("named_panels", "The panels that you named", header, rows, text_columns=3)
+    return Table("named_panels", "The panels that you named", header, rows, note, text_columns=3)
 
 
 def own_standing(findings: Findings, name: str, point: Point) -> str:
@@ -184,18 +204,13 @@ def own_standing(findings: Findings, name: str, point: Point) -> str:
     if findings.is_full(point):
         return f"{subject} is the full panel."
     said = {
-        "non-inferior": f"{subject} keeps the full panel's AUC, within the margin",
-        "inferior": f"{subject} diagnoses worse than the full panel",
-        "inconclusive": f"These data cannot tell whether {phrase_for(name)} is as good as the full panel",
+        "non-inferior": f"{subject} keeps the full panel's AUC, within the margin.",
+        "inferior": f"{subject} diagnoses worse than the full panel.",
+        "inconclusive": f"These data cannot tell whether {phrase_for(name)} keeps the full panel's AUC.",
     }[point.verdict]
     if point.loses_specificity:
-        joint = "but" if point.verdict == "non-inferior" else "and"
-        said += (
-            f", {joint} it clearly loses specificity, by {words.points(point.vs_full_at_threshold.specificity.value)}"
-        )
-    said += "."
-    if any(row.measurements == point.measurements for row in findings.panel.frontier):
-        said += " The search names the same measurements; its row above scores the search, whose choice varies by fold."
-    elif point.vs_best_at_cost and point.vs_best_at_cost.high < 0:
-        said += f" For the same cost, the search does better, by {words.decimal(-point.vs_best_at_cost.value)} of AUC."
+        lost = words.points(point.vs_full_at_threshold.specificity.value)
+        said += f" At its cut-off it clearly raises more false alarms, losing {lost} of specificity."
+    if point.vs_best_at_cost and point.vs_best_at_cost.high < 0:
+        said += f" For the same cost, the search finds {words.decimal(-point.vs_best_at_cost.value)} more AUC."
     return said

@@ -7,8 +7,8 @@ import numpy as np
 from wdbc_cli.report import words
 from wdbc_cli.report.blocks import Box, FlowChart, Stop
 from wdbc_cli.report.findings import Findings, what_it_found
-from wdbc_cli.report.table import Cell, Number, Table
-from wdbc_cli.report.words import about, counted, interval, percent, price, risk, rough, signed_percent, whole
+from wdbc_cli.report.table import Cell, Number, Table, percents
+from wdbc_cli.report.words import Style, about, counted, interval, percent, price, risk, rough, signed_percent
 from wdbc_cli.study.evaluation.intervals import Estimate, Standing
 from wdbc_cli.study.panels.results import StepResult
 
@@ -47,8 +47,8 @@ def overview(findings: Findings) -> str:
     else:
         start = step_shares(findings)[0]
         said = (
-            f"The protocol orders tests one after another, and stops as soon as it can make the call. It starts with "
-            f"{first}, which settles {about(start.ruled_out + start.ruled_in)} of patients, and has {len(steps)} steps."
+            f"The protocol orders tests in {words.numeral(len(steps))} steps, and stops as soon as it can make the "
+            f"call. It starts with {first}, which settles {about(start.ruled_out + start.ruled_in)} of patients."
         )
     said += f" The mean cost is {interval(cost, rough)} a patient, against {price(full_cost)} for the full panel."
     if cost.value >= SAVES_NOTHING * full_cost > 0:
@@ -59,22 +59,20 @@ def overview(findings: Findings) -> str:
 def outcome(findings: Findings) -> str:
     reflex, full = findings.panel.reflex, findings.panel.full
     aims = reflex.aims
+    allowed = f"losing at most {words.points(aims.tolerance)}" if aims.tolerance else "losing none"
     return (
         f"In cross-validation it {what_it_found(reflex.confusion)}. "
-        f"{sensitivity_against_aim(reflex.scores.sensitivity, aims.sensitivity_is, aims.sensitivity)} "
+        f"{against_aim(findings, reflex.scores.sensitivity, aims.sensitivity_is)} "
         f"Its specificity is {percent(reflex.scores.specificity.value)}, and the full panel's is "
-        f"{percent(full.scores.at_threshold.specificity.value)}. That {words.meets(aims.specificity_is)} the aim of "
-        f"giving up {'at most ' + words.points(aims.tolerance) if aims.tolerance else 'none'}"
-        f"{', though by no more than chance' if aims.specificity_is == 'near' else ''}."
+        f"{percent(full.scores.at_threshold.specificity.value)}. That {words.meets(aims.specificity_is, allowed)}."
     )
 
 
-def sensitivity_against_aim(sensitivity: Estimate, standing: Standing, aim: float) -> str:
-    chance = ", though by no more than chance" if standing == "near" else ""
-    return (
-        f"Its sensitivity, {interval(sensitivity, percent)}, {words.meets(standing)} the aim of "
-        f"{words.aim(aim)}{chance}."
-    )
+def against_aim(findings: Findings, sensitivity: Estimate, standing: Standing) -> str:
+    aim = findings.sensitivity_aim
+    # A result that falls short must not be rounded up to its aim.
+    style = Style(".2%", "0.00%") if standing != "met" and percent(sensitivity.value) == percent(aim) else percent
+    return f"Its sensitivity, {interval(sensitivity, style)}, {words.meets(standing, words.aim(aim))}."
 
 
 def flow_chart(findings: Findings) -> FlowChart:
@@ -95,6 +93,12 @@ def flow_chart(findings: Findings) -> FlowChart:
         )
     caption = "The protocol as learned from all patients. Each step's risk uses all the results so far. "
     caption += f"Shares are of all patients{at_stated(findings)}."
+    own_cost = rough(float(np.dot([each.reached for each in step_shares(findings)], [step.cost for step in steps])))
+    if own_cost != findings.protocol.cost.main:
+        caption += (
+            f" They add up to a mean cost of {own_cost}. The {findings.protocol.cost} quoted elsewhere is of the "
+            "protocols that the folds learned, on patients whom they had not seen."
+        )
     if findings.panel.reflex.no_call:
         caption += f" The {about(findings.panel.reflex.no_call)} who had none of the tests get no call."
     return FlowChart("protocol", caption, stops)
@@ -115,11 +119,11 @@ def steps_table(findings: Findings) -> Table:
     rows: list[list[Cell]] = [
         [
             str(number),
-            findings.names.listed(step.measurements, 40),
+            findings.names.listed(step.measurements, 200),
             Number(step.cost, price),
             Number(findings.risk(step.low) if step.low > 0 else None, risk),
             Number(findings.risk(step.high) if step.high < 1 else None, risk),
-            *(Number(share, percent) for share in (shares.reached, shares.ruled_out, shares.ruled_in)),
+            *percents(shares.reached, shares.ruled_out, shares.ruled_in),
         ]
         for number, (step, shares) in enumerate(zip(steps, step_shares(findings), strict=True), start=1)
     ]
@@ -144,10 +148,9 @@ def scores_table(findings: Findings) -> Table:
     ]
     if len(reflex.steps) > 1:
         label = f"Of {counted(findings.cases, 'case')}, ruled out at the first step"
-        rows.append([label, Number(reflex.missed_without_referral, whole), "", ""])
-    note = (
-        "Each fold learned its own protocol, and was scored on patients whom it had not seen. So the mean cost may "
-        "differ a little from that of the flow chart, and it is the one to quote."
-    )
+        rows.append([label, Number(reflex.missed_without_referral, words.patients), "", ""])
+    note = "Each fold learned its own protocol, and was scored on patients whom it had not seen."
+    if len(reflex.steps) > 1:
+        note += " A protocol's AUC is held down by those who stop early, so judge it by its calls."
     title = f"The protocol against the full panel{at_stated(findings)}"
     return Table("reflex", title, ["Measure", "Protocol", "Full panel", "Paired difference"], rows, note)

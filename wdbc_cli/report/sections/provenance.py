@@ -16,7 +16,7 @@ LONGEST_VALUE = 2000
 def provenance(results: Results) -> Iterator[Block]:
     yield (
         f"The saved models are {words.names([*results.panel.panels, 'reflex'], 40)} (the protocol). "
-        "wdbc predict FILE --model NAME applies one to new patients. Every table of this report is in tables.xlsx and "
+        "To use one, give its name to wdbc predict. Every table of this report is in tables.xlsx and "
         "in tables/, and every figure in figures/, beside this page."
     )
     yield versions(results)

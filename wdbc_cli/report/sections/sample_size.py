@@ -15,18 +15,27 @@ def sample_size(findings: Findings) -> Iterator[Block]:
     models = {
         name: each for name, each in (("recommended", size.recommended), ("full", size.full)) if findings.is_shown(name)
     }
-    verdicts = " ".join(enough_for(name, each) for name, each in models.items())
-    yield f"The table has {counted(size.patients, 'patient')}, {size.cases:,} with the disease. {verdicts}"
+    yield f"The table has {counted(size.patients, 'patient')}, {size.cases:,} with the disease. " + " ".join(
+        enough_for(name, each, size.patients) for name, each in models.items()
+    )
     yield development_table(findings, models)
     if findings.is_informative:
         yield confirmation(findings)
 
 
-def enough_for(name: str, development: Development) -> str:
+def risks_overfitting(development: Development, patients: int) -> bool:
+    return patients < max(development.for_shrinkage or 0, development.for_optimism or 0)
+
+
+def enough_for(name: str, development: Development, patients: int) -> str:
+    subject = words.capitalised(phrase_for(name))
     if development.needed is None:
-        return f"No number would be enough for {phrase_for(name)}, which does no better than chance."
-    verdict = "enough" if development.enough else "too few"
-    return f"That is {verdict} for {phrase_for(name)}, which needs {development.needed:,}."
+        return f"{subject} does no better than chance, so no number would be enough for it."
+    if development.enough:
+        return f"{subject} needs {development.needed:,}, so there are enough."
+    if risks_overfitting(development, patients):
+        return f"{subject} needs {development.needed:,}, so there are too few, and its model may be overfitted."
+    return f"{subject} has enough to limit overfitting, but needs {development.needed:,} to pin down the overall risk."
 
 
 def development_table(findings: Findings, models: dict[str, Development]) -> Table:

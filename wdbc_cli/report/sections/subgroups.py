@@ -23,7 +23,7 @@ def shown_models(findings: Findings) -> list[str]:
 
 def labelled(findings: Findings, column: str, levels: Mapping[str, Subgroup]) -> dict[str, Subgroup]:
     names = findings.names
-    labels = [f"{names(column)}: {names.level(column, level)}" for level in levels]
+    labels = [names.at_level(column, level) for level in levels]
     if len(set(labels)) < len(labels):  # Two levels were given one name
         labels = [f"{names(column)}: {level}" for level in levels]
     return dict(zip(labels, levels.values(), strict=True))
@@ -46,10 +46,7 @@ def gaps_in_words(findings: Findings, gaps: Sequence[Gap], between: str) -> Bloc
             f"{interval(gap.in_others, percent)} {elsewhere}."
         )
     if len(gaps) > MOST_GAPS:
-        sentences.append(
-            f"There {words.agreeing(len(gaps) - MOST_GAPS, 'is', 'are')} "
-            f"{counted(len(gaps) - MOST_GAPS, 'smaller gap')}."
-        )
+        sentences.append(f"These are the widest of {len(gaps)} clear gaps.")
     return Caution(" ".join(sentences))
 
 
@@ -70,7 +67,7 @@ def groups_table(findings: Findings, groups: Mapping[str, Subgroup], *, name: st
                 ]
             )
     header = ["Group", "Option", "Patients", "Cases", "AUC", "Sensitivity", "Specificity"]
-    return Table(name, title, header, rows, NOTE, text_columns=2, most_shown=MOST_ROWS, grouped=True)
+    return Table(name, title, header, rows, NOTE, text_columns=2, most_shown=MOST_ROWS, groups="rows")
 
 
 def subgroups(findings: Findings) -> Iterator[Block]:
