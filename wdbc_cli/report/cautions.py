@@ -1,7 +1,7 @@
 """Whatever should change how the answer is read, the gravest first. The sections say more of each."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from wdbc_cli.report import words
@@ -11,7 +11,8 @@ from wdbc_cli.report.sections.sample_size import risks_overfitting
 from wdbc_cli.report.sections.validation import cohorts_of
 from wdbc_cli.report.words import about, agreeing, counted
 from wdbc_cli.study.description import Description
-from wdbc_cli.study.evaluation.disparities import Gap
+from wdbc_cli.study.evaluation.disparities import SMALLEST_GAP, Gap
+from wdbc_cli.study.evaluation.subgroups import Subgroup
 from wdbc_cli.study.panels.gaps import COMMONLY_HAD
 
 READERS_CAUTION = "Caution: "  # Starts a note from reading the table that may change the answer
@@ -60,14 +61,28 @@ def failed_validation(findings: Findings) -> Iterator[Doubt]:
 
 def unequal_groups(findings: Findings) -> Iterator[Doubt]:
     panel = findings.panel
-    for topic, gaps in (("subgroups", panel.subgroup_gaps), ("sites", panel.sites.gaps if panel.sites else ())):
-        if gaps:
-            # A missed case matters more than a false alarm.
-            gap = min(gaps, key=lambda gap: (gap.score != "sensitivity", gap.model == "reflex"))
-            whose = "The protocol's " if gap.model == "reflex" else ""
-            where, elsewhere = sides_of(gap, findings.names)
-            said = f"{whose}{gap.score} is {about(gap.in_level.value)} {where}, but {about(gap.in_others.value)}"
-            yield Doubt(topic, words.capitalised(f"{said} {elsewhere}."))
+    if panel.subgroup_gaps:
+        gap = gravest(panel.subgroup_gaps)
+        yield Doubt("subgroups", gap_in_words(gap, panel.subgroups[gap.column], findings.names))
+    if panel.sites and panel.sites.gaps:
+        yield Doubt("sites", gap_in_words(gravest(panel.sites.gaps), panel.sites.by_site, findings.names))
+
+
+def gravest(gaps: Sequence[Gap]) -> Gap:
+    """A missed case matters more than a false alarm, and the answer is about the recommended panel."""
+    return min(gaps, key=lambda gap: (gap.score != "sensitivity", gap.model == "reflex"))
+
+
+def gap_in_words(gap: Gap, levels: Mapping[str, Subgroup], names: Names) -> str:
+    where, elsewhere = sides_of(gap, names)
+    whose = "The protocol's " if gap.model == "reflex" else ""
+    said = f"{whose}{gap.score} is {about(gap.in_level.value)} {where}, but {about(gap.in_others.value)} {elsewhere}"
+    if gap.score == "specificity" and len(gap.others) == 1:
+        # One cut-off for two groups trades false alarms in one for missed cases in the other.
+        here, there = (levels[level].at_threshold[gap.model].sensitivity.value for level in (gap.level, *gap.others))
+        if abs(here - there) >= SMALLEST_GAP:
+            said += f"; sensitivity is {about(here)} and {about(there)}"
+    return f"{words.capitalised(said)}."
 
 
 def sides_of(gap: Gap, names: Names) -> tuple[str, str]:

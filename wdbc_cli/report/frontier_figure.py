@@ -19,6 +19,7 @@ from wdbc_cli.report.picture import Picture
 from wdbc_cli.report.sections.panels import frontier_points
 from wdbc_cli.study.evaluation.intervals import Estimate
 from wdbc_cli.study.panels.results import Point
+from wdbc_cli.study.panels.verdict import is_good_enough
 
 SIZE = 4.5, 3.3
 AXES = 0.135, 0.135, 0.845, 0.775  # Fixed, since the labels are placed before any layout would run
@@ -35,7 +36,7 @@ class Dot:
 
     cost: float
     auc: Estimate
-    is_non_inferior: bool
+    is_good_enough: bool
     label: str
 
 
@@ -52,7 +53,7 @@ class Mark:
 def picture(findings: Findings) -> Picture:
     points = frontier_points(findings)
     dots = [
-        Dot(point.cost, point.scores.auc, point.verdict == "non-inferior", short_name(findings, point, before))
+        Dot(point.cost, point.scores.auc, is_good_enough(point), short_name(findings, point, before))
         for before, point in zip([None, *points], points, strict=False)
     ]
     looks = style.looks(findings.options)
@@ -88,7 +89,7 @@ def draw(dots: Sequence[Dot], marks: Sequence[Mark], least: float, figure: Figur
     axes = figure.add_axes(AXES)
     costs = np.array([dot.cost for dot in dots])
     value, low, high = np.array([[dot.auc.value, dot.auc.low, dot.auc.high] for dot in dots]).T
-    good = np.array([dot.is_non_inferior for dot in dots])
+    good = np.array([dot.is_good_enough for dot in dots])
     axes.axhspan(least, value[-1], color=style.BLUE, alpha=0.09, linewidth=0, label="Margin")
     axes.plot(costs, value, color=style.GREY, linewidth=1)
     axes.vlines(costs, low, high, color=style.GREY, linewidth=0.8, alpha=0.6)

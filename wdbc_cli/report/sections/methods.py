@@ -8,7 +8,7 @@ from wdbc_cli.report.findings import Findings
 from wdbc_cli.report.results import Results
 from wdbc_cli.report.sections import model_methods
 from wdbc_cli.report.words import counted
-from wdbc_cli.study.evaluation.disparities import BORNE_OUT, FALSE_GAPS, SMALLEST_GAP
+from wdbc_cli.study.evaluation.disparities import FALSE_GAPS, SMALLEST_GAP
 from wdbc_cli.study.evaluation.intervals import METHODS
 from wdbc_cli.study.panels.gaps import COMMONLY_HAD
 from wdbc_cli.study.validation.scoring import MOSTLY
@@ -138,9 +138,7 @@ def groups(findings: Findings) -> Iterator[str]:
     if panel.subgroups or panel.sites:
         yield (
             f"A gap between one group and the rest counted as clear if it was at least {words.points(SMALLEST_GAP)}, "
-            "and either the calls (Fisher's mid-p) or the risks (Mann and Whitney) differed at "
-            f"{words.aim(FALSE_GAPS)} after Bonferroni's correction; the risks counted only if the calls bore them "
-            f"out, at p < {BORNE_OUT:g}."
+            f"and significant at {words.aim(FALSE_GAPS)} by Fisher's one-sided mid-p with Bonferroni's correction."
         )
 
 
