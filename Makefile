@@ -21,7 +21,7 @@ repro: .venv/installed
 
 bench: .venv/installed
 	$(BIN)/pip install --quiet -e ".[peers]"
-	$(BIN)/python benchmarks/speed.py
+	$(BIN)/python benchmarks/speed.py $(ROWS)
 
 # Rewrite the files that are made from the code. A test fails when one is stale.
 generate: .venv/installed

@@ -3,14 +3,11 @@
 python benchmarks/budget.py
 """
 
-import numpy as np
-
 from wdbc_cli import workers
 from wdbc_cli.params import BenchmarkParams, DataParams
-from wdbc_cli.study.evaluation.folds import assign_folds, outer_splits
-from wdbc_cli.study.evaluation.scores import FoldEvaluator
-from wdbc_cli.study.learners.encoding import encoder_for
-from wdbc_cli.study.papers import agarap
+from wdbc_cli.study.evaluation.folds import assign_folds
+from wdbc_cli.study.papers.agarap import Setting
+from wdbc_cli.study.papers.benchmark import benchmark
 from wdbc_cli.study.shortcuts import Shortcuts
 from wdbc_cli.tables.load import load_dataset
 
@@ -26,22 +23,16 @@ BUDGETS = {
 def main() -> None:
     data = load_dataset(DataParams())
     folds = assign_folds(data, 5, 5, seed=0)
-    evaluator, splits = FoldEvaluator(data.labels, data.patients, folds), outer_splits(data, folds, 2, seed=0)
-    sittings = [agarap.Sitting(s, encoder_for(data, s.train, data.every)(data.values), data.labels) for s in splits]
     print("| Model | Epochs | AUC | Less the longest | Accuracy | Less the longest |\n|---|---|---|---|---|---|")
     for model, budgets in BUDGETS.items():
-        own, longest = sittings[:10] if model in agarap.SLOW else sittings, None
+        longest = None
         for epochs in budgets:
-            params = BenchmarkParams.model_validate({model: {"epochs": epochs}})
-            answers = agarap.examine({model: own}, params, Shortcuts(len(data.labels)), seed=0)[model]
-            scores = evaluator.gather(splits, [answer.scores for answer in answers])
-            result = np.array([evaluator.auc(scores).value, evaluator.calls(scores >= 0).accuracy.value])
-            longest = result if longest is None else longest
-            (auc, accuracy), (auc_gap, accuracy_gap) = result, result - longest
-            print(
-                f"| {model} | {epochs} | {auc:.4f} | {auc_gap:+.4f} | {accuracy:.1%} | {accuracy_gap:+.1%} |",
-                flush=True,
-            )
+            params = BenchmarkParams.model_validate({"models": [model], "slow_repeats": 2, model: {"epochs": epochs}})
+            scores = benchmark(data, folds, Setting(params, Shortcuts(len(data.labels)), seed=0)).models[model]
+            longest = longest or scores
+            auc = f"{scores.auc.value:.4f} | {scores.auc.value - longest.auc.value:+.4f}"
+            accuracy = f"{scores.accuracy.value:.1%} | {scores.accuracy.value - longest.accuracy.value:+.1%}"
+            print(f"| {model} | {epochs} | {auc} | {accuracy} |", flush=True)
 
 
 if __name__ == "__main__":

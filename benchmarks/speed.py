@@ -1,120 +1,210 @@
-"""wdbc beside its peers, in whole-process time: `make bench`.
+"""wdbc beside its last release and its peers, in whole-process time: `make bench`.
 
-python benchmarks/speed.py [tune] [cores] [panel] [engine]
+With no row named, it runs tables, wdbc, tune and panel. Leave the machine otherwise idle.
 """
 
+import argparse
 import json
 import statistics
+import subprocess
 import sys
 import tempfile
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.metadata import version
 from pathlib import Path
 
 import numpy as np
-import pandas as pd
+import yaml
 from peers import work
-from timing import timed
+from sizes import table
+from timing import BIN, timed
 
 from wdbc_cli.params import DataParams
-from wdbc_cli.study.evaluation.folds import assign_folds
-from wdbc_cli.study.papers.expansion import blind_splits, expansion_problem
+from wdbc_cli.study.papers.expansion import Encoders, blind_splits
 from wdbc_cli.tables.load import load_dataset
 
 HERE = Path(__file__).parent.resolve()
-SEEDS = range(5)
-# The peers have neither a leaky slope nor a schedule by default, so wdbc does without too.
-GRID = [
-    *("--layers", ",".join(map(str, work.DEPTHS)), "--widths", ",".join(map(str, work.WIDTHS))),
-    *("--l2", ",".join(map(str, work.PENALTIES)), "--epochs", work.EPOCHS, "--rates", work.RATE),
-    *("--activations", "relu", "--set", "tune.schedule=constant", "--json"),
-]
+RELEASE = "bf2149a"  # The commit of 0.1.0
+SHARED_LIBRARIES = ("numpy", "scipy", "scikit-learn", "pandas", "matplotlib")
+TABLES = ((300, 12), (12_000, 16))
+TUNE_SEEDS = range(3)
 PEERS = {
-    "scikit-learn GridSearchCV": ("tune_sklearn.py", "usual"),
-    "scikit-learn GridSearchCV, float32, no shuffling": ("tune_sklearn.py", "expert"),
-    "scikit-learn HalvingGridSearchCV, float32, no shuffling": ("tune_sklearn.py", "expert", "halving"),
-    "PyTorch, a loop over models": ("tune_torch.py", "loop"),
-    "PyTorch, stacked by hand": ("tune_torch.py", "stacked"),
+    "GridSearchCV": ("tune_sklearn.py", "usual"),
+    "GridSearchCV, float32 and no shuffling": ("tune_sklearn.py", "expert"),
+    "HalvingGridSearchCV, the same": ("tune_sklearn.py", "expert", "halving"),
+    "PyTorch, stacked by hand": ("tune_torch.py",),
     "JAX, with compiling": ("tune_jax.py",),
+}
+# For --smoke, which shows that every row runs. Its times mean nothing.
+SMOKE_TABLES = ((120, 5),)
+SMOKE_EPOCHS = 18
+SMOKE_PARAMS = {
+    "evaluation": {"folds": 2, "repeats": 1},
+    "tune": {"layers": [1], "widths": [4], "l2": [0.01], "epochs": 10},
+    "oof_expand": {"folds": 2, "seeds": 1},
+    "classify": {"routes": ["expanded"]},
+    "benchmark": {"models": ["logistic"]},
+    "panel": {"max_size": 1},
 }
 
 
-def write_data(folder: Path) -> None:
-    data = load_dataset(DataParams())
-    problems = [expansion_problem(data, split, whiten=True)[1] for split in blind_splits(data, 5, 0, "tune")]
-    train = [np.isin(np.arange(len(data.labels)), each.split.train) for each in problems]
-    tuning = {"x": [each.inputs for each in problems], "y": [each.targets for each in problems], "train": train}
-    np.savez(folder / "work.npz", **tuning, values=data.values, labels=data.labels, folds=assign_folds(data, 5, 5, 0))
+@dataclass
+class Bench:
+    scratch: Path
+    given_release: Path | None
+    smoke: bool
+
+    @cached_property
+    def release(self) -> Path:
+        """The released `wdbc`, built with the same versions of the numerical libraries as ours."""
+        if self.given_release:
+            return self.given_release.absolute()
+        source = self.scratch / "release.tar"
+        environment = self.scratch / "release"
+        subprocess.run(["git", "archive", "--prefix=wdbc/", "--output", source, RELEASE], cwd=HERE.parent, check=True)
+        subprocess.run([sys.executable, "-m", "venv", environment], check=True)
+        pinned = [f"{name}=={version(name)}" for name in SHARED_LIBRARIES]
+        timed(self.scratch, environment / "bin/pip", "install", "--quiet", source, *pinned)
+        return environment / "bin/wdbc"
+
+    def folder(self) -> Path:
+        return Path(tempfile.mkdtemp(dir=self.scratch))
+
+    def study_seconds(self, program: Path, size: tuple[int, int] | None) -> float:
+        """`init` and `run` with the default settings: on a generated table of this size, or on WDBC."""
+        folder = self.folder()
+        options = []
+        if size:
+            table(*size).to_csv(folder / "table.csv", index=False)
+            options = ["table.csv", "--cheap", "lab_0,lab_1,lab_2"]  # The release cannot run without a cheap panel
+        if self.smoke:
+            for section, settings in SMOKE_PARAMS.items():
+                for key, value in settings.items():
+                    options += ["--set", f"{section}.{key}={json.dumps(value)}"]
+        timed(folder, program, "--version")  # So that neither pays for compiling its modules
+        start = timed(folder, program, "init", *options)
+        run = timed(folder, program, "run", "--jobs", work.CORES)
+        return run.seconds + (start.seconds if size else 0)
+
+    def beside_release(self, label: str, size: tuple[int, int] | None) -> float:
+        theirs = self.study_seconds(self.release, size)
+        ours = self.study_seconds(BIN / "wdbc", size)
+        show(label, f"{theirs:.1f}", f"{ours:.1f}", f"{theirs / ours:.2f}x")
+        return theirs / ours
 
 
-def peer(folder: Path, script: str, *arguments: str) -> tuple[float, dict]:
-    done = timed(folder, sys.executable, HERE / "peers" / script, "work.npz", *arguments)
-    return done.seconds, json.loads(done.output)
+def show(*cells: str) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)
 
 
-def our_tune(folder: Path, seed: int, *options: object) -> tuple[float, float, float]:
-    """Seconds, and the best and the median MSE."""
-    timed(folder, "wdbc", "preprocess", "--set", f"seed={seed}")
-    done = timed(folder, "wdbc", "tune", *GRID, "--set", f"seed={seed}", *options)
-    return done.seconds, json.loads(done.output)["mse"], pd.read_csv(folder / "artifacts/tune/results.csv").mse.median()
-
-
-def tune(folder: Path) -> None:
-    grids, halvings = (
-        [our_tune(folder, s, "--search", how, "--jobs", work.CORES) for s in SEEDS] for how in ("grid", "halving")
-    )
-    grid, halving = (statistics.median(run[0] for run in runs) for runs in (grids, halvings))
-
-    def row(name: str, seconds: float, best: float, median: float | None) -> None:
-        middle = "" if median is None else f"{median:.3f}"
-        print(
-            f"| {name} | {seconds:.1f} | {seconds / grid:.1f}x | {seconds / halving:.1f}x | {best:.3f} | {middle} |",
-            flush=True,
-        )
-
-    print("| Tuning | Seconds | Over our grid | Over our halving | Best MSE | Median MSE |\n|---|---|---|---|---|---|")
-    row("wdbc, grid", grid, *grids[0][1:])
-    row("wdbc, halving", halving, halvings[0][1], None)
-    row("wdbc, grid, one core", *our_tune(folder, 0, "--jobs", 1))
-    for name, command in PEERS.items():
-        seconds, result = peer(folder, *command)
-        row(name, seconds, result["mse"], None if "halving" in command else result["median"])
-        if "running" in result:
-            row("JAX, its run alone: no import or compiling", result["running"], result["mse"], result["median"])
-    gaps = ", ".join(f"{short[1] / long[1] - 1:+.1%}" for short, long in zip(halvings, grids, strict=True))
-    print(f"\nHalving's MSE above the grid's best, seed by seed: {gaps}\n")
-
-
-def cores(folder: Path) -> None:
-    """What the machine itself gives for a second core: the same products in one process, and in two at once."""
-    products = "import numpy, timeit; a = numpy.ones((64, 456), 'f');"
-    products += "print(timeit.timeit(lambda: a[:, :64] @ a, number=10**5))"
-    with ThreadPoolExecutor(2) as pool:
-        command = "env", "OPENBLAS_NUM_THREADS=1", sys.executable, "-c", products
-        alone, together = (max(pool.map(lambda _: float(timed(folder, *command).output), range(n))) for n in (1, 2))
-    print(f"Two independent processes do {2 * alone / together:.2f}x the work of one.\n")
-
-
-def panel(folder: Path) -> None:
-    timed(folder, "wdbc", "classify", "--routes", "cheap", "--set", "seed=0", "--set", "oof_expand.network=paper")
-    runs = [
-        timed(folder, "wdbc", "panel", "--set", "panel.max_size=3", "--jobs", work.CORES, "--json") for _ in range(3)
-    ]
-    ours = statistics.median(run.seconds for run in runs)
-    aucs = [point["scores"]["auc"]["value"] for point in json.loads(runs[0].output)["frontier"][:-1]]
-    seconds, result = peer(folder, "panel_sklearn.py")
-    print("| Panels of up to three | Seconds | Ratio | AUC with 1, 2, 3 |\n|---|---|---|---|")
-    for name, time, scores in (("wdbc", ours, aucs), ("scikit-learn", seconds, result["aucs"])):
-        print(f"| {name} | {time:.1f} | {time / ours:.1f}x | {', '.join(f'{auc:.3f}' for auc in scores)} |")
+def heading(*cells: str) -> None:
     print()
+    show(*cells)
+    show(*["---"] * len(cells))
 
 
-def engine(folder: Path) -> None:
-    print(timed(folder, sys.executable, HERE / "engine.py").output)
+def tables(bench: Bench) -> None:
+    heading("`init` and `run` on a user's table", "0.1.0, seconds", "Now", "Ratio")
+    sizes = SMOKE_TABLES if bench.smoke else TABLES
+    ratios = [bench.beside_release(f"{rows:,} × {columns}", (rows, columns)) for rows, columns in sizes]
+    show("Geometric mean", "", "", f"{statistics.geometric_mean(ratios):.2f}x")
+
+
+def wdbc(bench: Bench) -> None:
+    heading("`wdbc run`", "0.1.0, seconds", "Now", "Ratio")
+    bench.beside_release("WDBC, papers included", None)
+
+
+@dataclass(frozen=True)
+class Search:
+    seconds: float
+    mse: float  # Of its winner
+
+
+def write_tuning_data(path: Path, epochs: int) -> None:
+    """The very folds and inputs that `wdbc tune` uses at seed 0."""
+    data = load_dataset(DataParams())
+    splits = blind_splits(data, 5, 0, "tune")
+    problems = [Encoders.of(data, split, costly=data.costly, whiten=True).problem(data, split) for split in splits]
+    train = [np.isin(np.arange(len(data.labels)), split.train) for split in splits]
+    inputs = [problem.inputs for problem in problems]
+    np.savez(path, x=inputs, y=[problem.targets for problem in problems], train=train, epochs=epochs)
+
+
+def our_search(bench: Bench, **settings: object) -> Search:
+    """The peers have neither a leaky slope nor a schedule by default, so wdbc does without too."""
+    folder = bench.folder()
+    seed = settings.pop("seed", 0)
+    grid = {"layers": list(work.DEPTHS), "widths": list(work.WIDTHS), "l2": list(work.PENALTIES), "rates": [work.RATE]}
+    tuning = {**grid, "activations": ["relu"], "schedule": "constant", **settings}
+    (folder / "params.yaml").write_text(yaml.safe_dump({"seed": seed, "tune": tuning}))
+    timed(folder, "wdbc", "preprocess")
+    done = timed(folder, "wdbc", "tune", "--jobs", work.CORES, "--json")
+    return Search(done.seconds, json.loads(done.output)["mse"])
+
+
+def tune(bench: Bench) -> None:
+    epochs = SMOKE_EPOCHS if bench.smoke else work.EPOCHS
+    seeds = range(1) if bench.smoke else TUNE_SEEDS
+    grids = [our_search(bench, search="grid", epochs=epochs, seed=seed) for seed in seeds]
+    halvings = [our_search(bench, search="halving", epochs=epochs, seed=seed) for seed in seeds]
+    grid = statistics.median(search.seconds for search in grids)
+    halving = statistics.median(search.seconds for search in halvings)
+
+    def row(name: str, search: Search) -> None:
+        ratios = (f"{search.seconds / ours:.1f}x" for ours in (grid, halving))
+        show(name, f"{search.seconds:.1f}", *ratios, f"{search.mse:.3f}")
+
+    heading("Tuning", "Seconds", "Over our grid", "Over our halving", "Best MSE")
+    row("`wdbc tune --search grid`", Search(grid, grids[0].mse))
+    row("`wdbc tune --search halving`", Search(halving, halvings[0].mse))
+    row("The grid with `tune.stop_early: false`", our_search(bench, epochs=epochs, stop_early=False))
+    folder = bench.folder()
+    write_tuning_data(folder / "work.npz", epochs)
+    for name, (script, *arguments) in PEERS.items():
+        done = timed(folder, sys.executable, HERE / "peers" / script, "work.npz", *arguments)
+        result = json.loads(done.output)
+        row(name, Search(done.seconds, result["mse"]))
+        if "running" in result:
+            row("JAX's run alone, without import or compiling", Search(result["running"], result["mse"]))
+    gaps = ", ".join(f"{short.mse / long.mse - 1:+.1%}" for short, long in zip(halvings, grids, strict=True))
+    print(f"\nHalving's MSE above the grid's, seed by seed: {gaps}")
+
+
+def script(name: str) -> Callable[[Bench], None]:
+    def run(bench: Bench) -> None:
+        print(f"\n{timed(bench.folder(), sys.executable, HERE / name).output.strip()}", flush=True)
+
+    return run
+
+
+ROWS = {
+    "tables": tables,
+    "wdbc": wdbc,
+    "tune": tune,
+    "panel": script("panel_search.py"),
+    "engine": script("engine.py"),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("rows", nargs="*", help=f"any of {', '.join(ROWS)}")
+    parser.add_argument(
+        "--release", type=Path, help=f"the wdbc executable of {RELEASE}; by default it is built from git"
+    )
+    parser.add_argument("--smoke", action="store_true", help="run tables, wdbc and tune at a tiny size, as a check")
+    options = parser.parse_args()
+    if unknown := set(options.rows) - set(ROWS):
+        parser.error(f"there is no row called {', '.join(sorted(unknown))}")
+    usual = ["tables", "wdbc", "tune", *([] if options.smoke else ["panel"])]
+    with tempfile.TemporaryDirectory() as scratch:
+        bench = Bench(Path(scratch), options.release, options.smoke)
+        for name in options.rows or usual:
+            ROWS[name](bench)
 
 
 if __name__ == "__main__":
-    for part in (tune, cores, panel, engine):
-        if part.__name__ in sys.argv[1:] or len(sys.argv) == 1:
-            with tempfile.TemporaryDirectory() as scratch:
-                write_data(Path(scratch))
-                part(Path(scratch))
+    main()

@@ -8,7 +8,9 @@ from typing import Any
 import jax
 import jax.numpy as jnp
 import numpy as np
-from work import CORES, EPOCHS, PENALTIES, RATE, SHAPES, padded_folds, report
+from work import CORES, PENALTIES, RATE, SHAPES, epochs, padded_folds, report
+
+EPOCHS = epochs()
 
 
 def error(layers: list, x: jax.Array, y: jax.Array, w: jax.Array) -> jax.Array:

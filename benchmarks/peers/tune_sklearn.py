@@ -10,8 +10,9 @@ import numpy as np
 from sklearn.experimental import enable_halving_search_cv  # noqa: F401
 from sklearn.model_selection import GridSearchCV, HalvingGridSearchCV
 from sklearn.neural_network import MLPRegressor
-from work import CORES, EPOCHS, PENALTIES, RATE, SHAPES, load, report
+from work import CORES, PENALTIES, RATE, SHAPES, epochs, load, report
 
+EPOCHS = epochs()
 warnings.simplefilter("ignore")  # Each fit warns that it used all its epochs
 expert = sys.argv[2] == "expert"
 data = load()

@@ -6,14 +6,22 @@ from itertools import product
 
 import numpy as np
 
-DEPTHS, WIDTHS, PENALTIES = (1, 2, 3, 4), (8, 16, 32, 64), (1e-4, 1e-3, 1e-2)
-EPOCHS, RATE, CORES = 500, 0.01, 2
+DEPTHS = (1, 2, 3, 4)
+WIDTHS = (8, 16, 32, 64)
+PENALTIES = (1e-4, 1e-3, 1e-2)
+EPOCHS = 500
+RATE = 0.01
+CORES = 2
 SHAPES = sorted(((width,) * depth for depth, width in product(DEPTHS, WIDTHS)), key=lambda h: -(h[0] ** 2) * len(h))
 
 
 def load() -> dict[str, np.ndarray]:
     """For tuning: x and y, (folds, rows, columns), scaled in each fold, and the mask `train`, (folds, rows)."""
     return dict(np.load(sys.argv[1]))
+
+
+def epochs() -> int:
+    return int(np.load(sys.argv[1])["epochs"])
 
 
 def padded_folds() -> tuple[np.ndarray, ...]:
@@ -28,4 +36,4 @@ def padded_folds() -> tuple[np.ndarray, ...]:
 
 def report(scores: list, **more: float) -> None:
     """From each candidate's mean validation MSE."""
-    print(json.dumps({"mse": float(np.min(scores)), "median": float(np.median(scores)), **more}))
+    print(json.dumps({"mse": float(np.min(scores)), **more}))
