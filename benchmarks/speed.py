@@ -4,6 +4,7 @@ With no row named, it runs tables, wdbc, tune and panel. Leave the machine other
 """
 
 import argparse
+import compileall
 import json
 import statistics
 import subprocess
@@ -83,7 +84,6 @@ class Bench:
             for section, settings in SMOKE_PARAMS.items():
                 for key, value in settings.items():
                     options += ["--set", f"{section}.{key}={json.dumps(value)}"]
-        timed(folder, program, "--version")  # So that neither pays for compiling its modules
         start = timed(folder, program, "init", *options)
         run = timed(folder, program, "run", "--jobs", work.CORES)
         return run.seconds + (start.seconds if size else 0)
@@ -200,6 +200,7 @@ def main() -> None:
     if unknown := set(options.rows) - set(ROWS):
         parser.error(f"there is no row called {', '.join(sorted(unknown))}")
     usual = ["tables", "wdbc", "tune", *([] if options.smoke else ["panel"])]
+    compileall.compile_dir(HERE.parent / "wdbc_cli", quiet=1)  # As pip has done for everything that it is timed beside
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(Path(scratch), options.release, options.smoke)
         for name in options.rows or usual:

@@ -57,6 +57,14 @@ def test_the_expander_cross_fits_and_keeps_groups_together():
     assert likeness(expander.transform(noise[:, :3])) > 0.7
 
 
+@pytest.mark.parametrize("mask", [[False, False, True, True], np.array([False, False, True, True])])
+def test_the_expander_takes_a_mask_of_the_cheap_columns(mask):
+    x = X.to_numpy()[:, :4]
+    by_mask, by_position = (FeatureExpander(c, epochs=5, random_state=0).fit_transform(x) for c in (mask, [2, 3]))
+    np.testing.assert_array_equal(by_mask[:, 2:], x[:, 2:])
+    np.testing.assert_array_equal(by_mask, by_position)
+
+
 def test_a_classifier_with_no_hidden_layer_is_logistic_regression():
     x = StandardScaler().fit_transform(X)
     ours = FeedForwardClassifier((), l2=0.01, epochs=2000, random_state=0).fit(x, BENIGN)
@@ -76,6 +84,9 @@ def test_patience_stops_early():
         (FeedForwardRegressor(activation="gelu"), "activation must be one of"),
         (FeedForwardRegressor(optimizer="sgd", learning_rate=10.0), "diverged"),
         (FeatureExpander(["radius"]), "not columns of X"),
+        (FeatureExpander([True, False]), "as a mask, needs True or False for each of X's 30 columns"),
+        (FeatureExpander([True, 3]), "as a mask"),
+        (FeatureExpander(CHEAP, learning_rate=1e30, epochs=5), "diverged at learning_rate"),
     ],
 )
 def test_errors_name_the_parameter(estimator, message):

@@ -149,3 +149,28 @@ def test_the_papers_classification_toy_problem_is_learned():
     layers = perceptron((16,), 2, "leaky_relu", l2=1e-3, init="bogner")
     (trained,) = train([Fit(layers, Recipe(300, CrossEntropy()), x, np.eye(2)[y], np.arange(800), (0,), 0.01)])
     assert (trained.network(x[800:]).argmax(axis=1) == y[800:]).mean() > 0.9
+
+
+@given(copies=st.lists(st.integers(1, 4), min_size=10, max_size=10))
+def test_rows_that_share_a_weight_train_as_one_row_does(copies):
+    once = fit_of(Recipe(15, dtype="float64"), rows=10)
+    weights = np.ones(len(X))
+    weights[:10] /= copies
+    repeated = replace(once, rows=np.repeat(np.arange(10), copies), row_weights=weights)
+    np.testing.assert_allclose(train([repeated])[0].network.weights, train([once])[0].network.weights, atol=1e-9)
+
+
+def test_a_tolerance_stops_training_when_the_loss_has_levelled_off():
+    (whole,) = train([fit_of(Recipe(2000, record_every=1), l2=0.03)])
+    (short,) = train([fit_of(Recipe(2000, record_every=1, patience=20, tolerance=0.01), l2=0.03)])
+    losses = whole.history.loss[: short.steps]
+    assert short.steps < 500
+    assert short.checkpoint is None
+    assert losses[-1] >= 0.99 * losses[-21]
+    assert short.history.loss[-1] == pytest.approx(whole.history.loss[-1], rel=0.1)
+
+
+def test_training_can_start_from_a_trained_network():
+    (first,) = train([fit_of(Recipe(200, schedule="cosine"))])
+    (second,) = train([fit_of(Recipe(1), seed=1, start=first.network.weights[0])])
+    assert second.history.loss[0] == pytest.approx(first.history.loss[-1], rel=1e-4)

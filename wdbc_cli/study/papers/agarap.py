@@ -51,7 +51,8 @@ class Classifier:
 
     def __call__(self, values: np.ndarray) -> np.ndarray:
         x = self.encoder(values)
-        return self.score(x if self.expander is None else np.hstack([x, self.expander(x)]))
+        parts = [x] if self.expander is None else [x, self.expander(x)]
+        return self.score(np.hstack(parts, dtype=np.float32))  # Rounded as in training, since trees split on ties
 
     def far_outside(self, values: np.ndarray) -> np.ndarray:
         return self.encoder.far_columns(values)
