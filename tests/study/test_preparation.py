@@ -57,7 +57,7 @@ def test_whitening_leaves_unit_covariance_of_the_logs():
 @given(st.lists(st.floats(allow_infinity=False), min_size=6, max_size=6), st.booleans())
 def test_no_value_in_a_new_patient_gives_a_wild_input(wdbc_data, row, whiten):
     training = wdbc_data.values[:, wdbc_data.cheap]
-    encoder = learn_encoder(training, range(6), [0] * 6, whiten)
+    encoder = learn_encoder(training, range(6), [0] * 6, whiten=whiten)
     assert np.abs(encoder(np.array([row]))).max() <= 3 * np.abs(encoder(training)).max()
 
 

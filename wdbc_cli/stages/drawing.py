@@ -13,6 +13,7 @@ from wdbc_cli.report.picture import Picture
 from wdbc_cli.report.results import Results
 
 FIGURES = "figures"
+FEW_PICTURES = 3  # This process draws so many in less time than a worker takes to import the libraries
 
 
 def look_of(params: Params) -> str:
@@ -32,7 +33,11 @@ def draw(stage: str, results: Results) -> None:
 def draw_all(pictures: Sequence[Picture], folder: Path, extensions: Sequence[str] = ("png",)) -> None:
     folder.mkdir(exist_ok=True)
     tasks = [partial(_save, picture, folder.absolute(), extensions) for picture in pictures]
-    workers.run("figures", tasks, local=True)
+    if len(tasks) > FEW_PICTURES:
+        workers.run("figures", tasks, local=True)
+    else:
+        for task in tasks:
+            task()
 
 
 def _save(picture: Picture, folder: Path, extensions: Sequence[str]) -> None:

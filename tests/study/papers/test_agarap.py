@@ -90,7 +90,7 @@ def test_a_patient_with_many_rows_counts_once(with_values, model):
     values = np.random.default_rng(0).normal(size=(200, 4)) + 1.5 * labels[:, None]
     values[0] = 1.5  # A control who looks like a case, and is then measured 200 more times
     rows = np.append(np.arange(200), np.zeros(200, int))
-    steps = dict.fromkeys(("linear_regression", "softmax", "svm"), {"rate": 0.03, "epochs": 100})
+    steps = {name: {"rate": 0.03, "epochs": 100} for name in ("linear_regression", "softmax", "svm")}
     split = Split.plain("", np.arange(400) == 1)
     for patients, is_called_ill in ((rows, True), (None, False)):
         predictor = fitted(model, with_values(values[rows], labels[rows], patients), split, **steps).predictor

@@ -6,7 +6,7 @@ from sklearn.linear_model import LinearRegression
 
 from wdbc_cli.nn.fit import Recipe
 from wdbc_cli.params import ExpandParams
-from wdbc_cli.study.evaluation.folds import assign_folds, outer_splits
+from wdbc_cli.study.evaluation.folds import Split, assign_folds, outer_splits
 from wdbc_cli.study.papers.expansion import (
     Expander,
     blind_splits,
@@ -39,7 +39,19 @@ def test_least_squares_and_its_errors_match_scikit_learn_with_gaps_and_repeated_
         line = LinearRegression().fit(values[train, :2], values[train, column], data.weights[train])
         raw = np.average((line.predict(values[test, :2]) - values[test, column]) ** 2, weights=data.weights[test])
         assert missed.in_raw_units().by_feature()[feature] == pytest.approx(raw, rel=1e-4)
-        assert missed.by_feature()[feature] == pytest.approx(raw / expansion.encoders.costly.sd[feature] ** 2, rel=1e-4)
+        variance = np.cov(values[train, column], aweights=data.weights[train], bias=True)
+        assert missed.by_feature()[feature] == pytest.approx(raw / variance, rel=1e-4)
+
+
+def test_a_patient_with_many_rows_counts_once_from_the_encoding_to_the_network(with_values):
+    values = np.exp(np.random.default_rng(0).normal(size=(50, 4)))
+    values[5:9, 0] = np.nan
+    expander = Expander(replace(DESIGN, recipe=Recipe(20)), (2, 3), whiten=True)
+    predicted = []
+    for rows in (np.arange(50), np.append(np.arange(50), np.full(70, 20))):
+        data = with_values(values[rows], rows % 2, rows)
+        predicted.append(expand(data, [Split.plain("", rows < 7)], expander, 0)[0].predicted[:7])
+    np.testing.assert_allclose(*predicted, atol=1e-4)
 
 
 def test_the_expander_beats_least_squares_by_a_tenth(wdbc_data):

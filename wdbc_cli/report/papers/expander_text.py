@@ -107,10 +107,12 @@ def features_against_ols(result: OlsResult, names: Names) -> Table:
 def ols_meaning(result: OlsResult) -> str:
     if isnan(result.difference.mse.value):
         return TOO_FEW_VALUES
-    stands = words.direction(result.difference.mse, "clearly worse than", "clearly better than", "about as well as")
+    stands = words.direction(
+        result.difference.mse, "clearly worse", "clearly better", "neither clearly better nor worse"
+    )
     network = explained(result.ffnn.mse.value)
     line = explained(result.ols.mse.value)
     return (
-        f"The network predicts the costly columns {stands} a straight-line fit does. Over the shared folds it "
+        f"The network predicts the costly columns {stands} than a straight-line fit does. Over the shared folds it "
         f"explains {network} of how they vary, and the straight line {line}."
     )

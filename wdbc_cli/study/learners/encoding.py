@@ -12,6 +12,7 @@ import numpy as np
 from wdbc_cli.tables.dataset import Column, Dataset
 
 REACH = 1.0  # A value is far outside the training range when it lies more than this many ranges beyond it
+AROUND_HALF = np.array([0.5 - 1e-8, 0.5 + 1e-8])  # The two middle values, whose mean is the median
 WHITENING_FLOOR = 1e-5  # Added to each variance before whitening, so that rounding noise is not blown up
 
 
@@ -85,30 +86,56 @@ class Encoder:
         return (x @ self.whitener).clip(-self.bound, self.bound) if self.whitener.size else x
 
 
-def learn_encoder(values: np.ndarray, columns: Sequence[int], levels: Sequence[int], whiten: bool = False) -> Encoder:
+def quantiles(x: np.ndarray, weights: np.ndarray, shares: np.ndarray) -> np.ndarray:
+    """(shares, features): values of each column of x, by weight. Gaps are passed over; a column of gaps gives 0."""
+    if weights.min() < weights.max():
+        with_gaps = np.isnan(x).any(axis=0) & ~np.isnan(x).all(axis=0)
+        found = np.quantile(np.nan_to_num(x), shares, axis=0, weights=weights, method="inverted_cdf")
+        for column in np.flatnonzero(with_gaps):
+            known = ~np.isnan(x[:, column])
+            found[:, column] = np.quantile(x[known, column], shares, weights=weights[known], method="inverted_cdf")
+        return found
+    places = np.ceil(shares[:, None] * (~np.isnan(x)).sum(axis=0) - 1e-9).astype(int) - 1
+    return np.nan_to_num(np.take_along_axis(np.sort(x, axis=0), places.clip(0), axis=0))
+
+
+def learn_encoder(
+    values: np.ndarray,
+    columns: Sequence[int],
+    levels: Sequence[int],
+    *,
+    whiten: bool = False,
+    weights: np.ndarray | None = None,
+) -> Encoder:
     """`values` holds the training rows. With `whiten`, columns that are always positive are logged first."""
+    weights = np.ones(len(values)) if weights is None else weights
     counts = np.array(levels)
     x = indicators(values[:, list(columns)], counts)
     numeric = np.repeat(counts == 0, np.maximum(counts, 1))
     x[:, np.isnan(x).all(axis=0)] = 0
     logged = whiten & numeric & (np.nanmin(x, axis=0) > 0)
     x[:, logged] = np.log(x[:, logged])
-    least, most, mean = np.nanmin(x, axis=0), np.nanmax(x, axis=0), np.nanmean(x, axis=0)
-    sd = np.where(most > least, np.nanstd(x, axis=0), np.inf)
-    median = np.nanmedian(x, axis=0) if np.isnan(x).any() else np.median(x, axis=0)
-    reach, nothing = REACH * (most - least), np.empty(0)
+    least = np.nanmin(x, axis=0)
+    most = np.nanmax(x, axis=0)
+    known = weights @ ~np.isnan(x)
+    mean = weights @ np.nan_to_num(x) / known
+    sd = np.where(most > least, np.sqrt(weights @ np.square(np.nan_to_num(x - mean)) / known), np.inf)
+    median = quantiles(x, weights, AROUND_HALF).mean(axis=0)
+    reach = REACH * (most - least)
+    nothing = np.empty(0)
     fill = np.where(numeric, median, mean)
     encoder = Encoder(np.array(columns), counts, logged, fill, least - reach, most + reach, mean, sd, nothing, nothing)
-    return whitened(encoder, encoder(values)) if whiten else encoder
+    return whitened(encoder, encoder(values), weights) if whiten else encoder
 
 
-def whitened(encoder: Encoder, x: np.ndarray) -> Encoder:
+def whitened(encoder: Encoder, x: np.ndarray, weights: np.ndarray) -> Encoder:
     """Add the symmetric (ZCA) whitening of the standardised training rows x. Empty directions are dropped."""
-    variances, axes = np.linalg.eigh(x.T @ x / len(x))
+    variances, axes = np.linalg.eigh((x.T * weights) @ x / weights.sum())
     gains = np.where(variances > 1e-9, (np.abs(variances) + WHITENING_FLOOR) ** -0.5, 0)
     whitener = (axes * gains) @ axes.T
     return replace(encoder, whitener=whitener, bound=(1 + REACH) * np.abs(x @ whitener).max(axis=0))
 
 
 def encoder_for(data: Dataset, rows: np.ndarray, columns: Sequence[int], whiten: bool = False) -> Encoder:
-    return learn_encoder(data.values[rows], columns, [len(data.columns[c].levels) for c in columns], whiten)
+    levels = [len(data.columns[column].levels) for column in columns]
+    return learn_encoder(data.values[rows], columns, levels, whiten=whiten, weights=data.weights[rows])

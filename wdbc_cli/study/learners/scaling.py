@@ -8,7 +8,7 @@ from dataclasses import dataclass, fields
 
 import numpy as np
 
-from wdbc_cli.study.learners.encoding import REACH, indicators
+from wdbc_cli.study.learners.encoding import REACH, indicators, quantiles
 
 SHARES = (np.arange(50) + 0.5) / 50  # The quantiles that stand for a column when its logarithm is chosen
 OFFSETS = (3.0, 1.0, 0.3, 0.1, 0.03)  # Of a logarithm's origin below the least value, in distances to the median
@@ -55,19 +55,6 @@ class Scaling:
 
 def unskewed(x: np.ndarray, origin: np.ndarray) -> np.ndarray:
     return np.where(np.isnan(origin), x, np.log(np.abs(x - origin)))
-
-
-def quantiles(x: np.ndarray, weights: np.ndarray, shares: np.ndarray) -> np.ndarray:
-    """(shares, features): values of each column of x, by weight. Gaps are passed over; a column of gaps gives 0."""
-    if weights.min() < weights.max():
-        with_gaps = np.isnan(x).any(axis=0) & ~np.isnan(x).all(axis=0)
-        found = np.quantile(np.nan_to_num(x), shares, axis=0, weights=weights, method="inverted_cdf")
-        for column in np.flatnonzero(with_gaps):
-            known = ~np.isnan(x[:, column])
-            found[:, column] = np.quantile(x[known, column], shares, weights=weights[known], method="inverted_cdf")
-        return found
-    places = np.ceil(shares[:, None] * (~np.isnan(x)).sum(axis=0) - 1e-9).astype(int) - 1
-    return np.nan_to_num(np.take_along_axis(np.sort(x, axis=0), places.clip(0), axis=0))
 
 
 def skew(x: np.ndarray) -> np.ndarray:

@@ -24,7 +24,7 @@ from wdbc_cli.study.papers.agarap import (
     Setting,
 )
 from wdbc_cli.study.papers.comparison import Difference, difference_from
-from wdbc_cli.study.papers.expansion import Expansion, require_cheap_panel
+from wdbc_cli.study.papers.expansion import Expansion
 from wdbc_cli.study.serial import Detail
 from wdbc_cli.tables.dataset import Dataset
 
@@ -99,10 +99,7 @@ def feature_count(data: Dataset, columns: Sequence[int]) -> int:
 def jobs_for(data: Dataset, folds: np.ndarray, setting: Setting, expansions: Sequence[Expansion]) -> list[Job]:
     if setting.params.features == "expanded":
         return [ExpandedJob(each.split, data.cheap, expansion=each) for each in expansions]
-    columns = data.every
-    if setting.params.features == "cheap":
-        require_cheap_panel(data)
-        columns = data.cheap
+    columns = data.cheap if setting.params.features == "cheap" else data.every
     count = setting.shortcuts.features(
         len(columns),
         "the benchmark's models take the {} columns that differ most by class in each fold's training rows",

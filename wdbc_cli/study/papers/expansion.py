@@ -47,17 +47,8 @@ def paper_expander(costly: tuple[int, ...], epochs: int = 500) -> Expander:
     return Expander(Design((32, 32), 1e-3, 1e-2, Recipe(epochs), init="bogner"), costly, whiten=False)
 
 
-def require_cheap_panel(data: Dataset) -> None:
-    if not data.cheap:
-        raise InputError(
-            "The papers' methods start from a cheap panel, and this study has none. "
-            "Name its columns with data.cheap in params.yaml, or with --set data.cheap=A,B"
-        )
-
-
 def columns_to_predict(data: Dataset, shortcuts: Shortcuts, seed: int) -> tuple[int, ...]:
     """All the costly columns or, on a very wide table, a sample that is drawn without a look at any value."""
-    require_cheap_panel(data)
     count = shortcuts.features(len(data.costly), "the expander predicts a random {} of the costly columns")
     sample = np.random.default_rng(seed_of(seed, "costly")).choice(data.costly, count, replace=False)
     return tuple(sorted(sample.tolist()))

@@ -17,7 +17,7 @@ from wdbc_cli.study.learners.learner import Job
 from wdbc_cli.study.papers.agarap import MODELS, SLOW, Setting
 from wdbc_cli.study.papers.benchmark import run_models
 from wdbc_cli.study.papers.crossfit import cross_fit
-from wdbc_cli.study.papers.expansion import Encoders, expand, paper_expander, require_cheap_panel
+from wdbc_cli.study.papers.expansion import Encoders, expand, paper_expander
 from wdbc_cli.study.papers.expansion_scores import errors
 from wdbc_cli.study.papers.routes import SOFTMAX_LOG_ODDS
 from wdbc_cli.study.papers.trials import Design, Problem
@@ -121,7 +121,6 @@ def measures(data: Dataset, model: str, splits: Sequence[Split], scores: Sequenc
 
 def bogner(data: Dataset, params: ReproduceParams, seed: int) -> Samples:
     """80/20 splits. One expander predicts the test rows; five more give the training rows out of fold."""
-    require_cheap_panel(data)
     splits = random_splits(data, "bogner", test_share=0.2, count=params.splits or SPLITS, seed=seed)
     folded = [replace(each, inner=deal(data.patients[each.train], 5, seed_of(seed, each.name))) for each in splits]
     expander = paper_expander(data.costly, params.bogner_epochs)
@@ -183,7 +182,6 @@ def core_seconds(data: Dataset, params: Params) -> float:
             (fitted,) = MODELS[model](setting).fit(data, jobs[model][:1])
             seconds += fitted.effort.seconds * len(jobs[model]) * asked.agarap_epochs / TRIAL_EPOCHS
     if "bogner" in asked.papers:
-        require_cheap_panel(data)
         split = jobs["svm"][0].split
         epochs = 10 * TRIAL_EPOCHS
         problem = Encoders.of(data, split, costly=data.costly, whiten=False).problem(data, split)
