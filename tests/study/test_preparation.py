@@ -14,9 +14,10 @@ from wdbc_cli.errors import InputError
 from wdbc_cli.nn.fit import Recipe
 from wdbc_cli.study.evaluation.folds import Split, assign_folds, nested_splits
 from wdbc_cli.study.learners.encoding import learn_encoder
+from wdbc_cli.study.learners.learner import Job
+from wdbc_cli.study.learners.plain import fit_plain
 from wdbc_cli.study.logistic import PENALTIES, fit_logistic, with_intercept
 from wdbc_cli.study.panels.gaps import auc_of_gaps
-from wdbc_cli.study.papers.routes import fit_logistic_route
 from wdbc_cli.study.shortcuts import Shortcuts
 
 rng = np.random.default_rng(0)
@@ -82,16 +83,16 @@ def test_batched_logistic_matches_scikit_learn_even_when_the_classes_separate(se
 
 @pytest.mark.filterwarnings("ignore::FutureWarning")
 def test_the_logistic_route_is_logistic_regression_cv_and_its_coefficients_are_in_own_units(wdbc_data):
-    split = nested_splits(wdbc_data, assign_folds(wdbc_data, 5, 1, 0), 5, 0)[0]
-    fitted, x = fit_logistic_route(wdbc_data, split, wdbc_data.every), wdbc_data.values
+    split = nested_splits(wdbc_data, assign_folds(wdbc_data, 5, 1, 0), 5, 0).outer[0]
+    fitted, x = fit_plain(wdbc_data, Job(split, wdbc_data.every)), wdbc_data.values
     search = LogisticRegressionCV(
         Cs=1 / PENALTIES, cv=PredefinedSplit(split.inner), scoring="neg_log_loss", solver="newton-cholesky", tol=1e-10
     )
     peer = make_pipeline(StandardScaler(), search).fit(x[split.train], wdbc_data.labels[split.train])
-    usual = split.test[~fitted.scorer.encoder.far_outside(x[split.test]).any(axis=1)]
-    slopes, intercept = fitted.scorer.coefficients()
-    np.testing.assert_allclose(fitted.scorer(x[usual]), peer.decision_function(x[usual]), atol=1e-3)
-    np.testing.assert_allclose(x[usual] @ slopes + intercept, fitted.scorer(x[usual]))
+    usual = split.test[~fitted.predictor.encoder.far_outside(x[split.test]).any(axis=1)]
+    slopes, intercept = fitted.predictor.coefficients()
+    np.testing.assert_allclose(fitted.predictor(x[usual]), peer.decision_function(x[usual]), atol=1e-3)
+    np.testing.assert_allclose(x[usual] @ slopes + intercept, fitted.predictor(x[usual]))
 
 
 def test_gaps_that_follow_the_outcome_are_noticed_and_random_ones_are_not(with_values):

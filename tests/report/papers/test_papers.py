@@ -32,11 +32,12 @@ def routes(results):
 def test_an_expander_stage_ends_on_what_its_error_means(results, stage):
     metrics = results.metrics(stage)
     mse = metrics["ffnn"]["mse"]["value"] if stage == "compare-ols" else metrics["mse"]
-    assert f"about {1 - mse:.0%} of how" in papers.summary(stage, results)[-1]
+    assert 0.98 < metrics["mse_of_mean"] < 1.2  # The test rows vary a little more about the training mean
+    assert f"about {1 - mse / metrics['mse_of_mean']:.0%} of how" in papers.summary(stage, results)[-1]
 
 
 def test_an_error_above_that_of_the_mean_explains_nothing(results):
-    worse = replace(results.result("oof-expand", ExpansionResult), mse=1.2, features=())
+    worse = replace(results.result("oof-expand", ExpansionResult), mse=0.9, mse_of_mean=0.89, features=())
     assert "explain none of" in expander_text.error_meaning(worse, Names())
 
 
@@ -90,7 +91,7 @@ def test_the_benchmarks_sentence_counts_the_models_that_are_clearly_worse(result
 
 
 def test_the_users_names_replace_the_tables(results):
-    names = {"perimeter_mean": "Mean girth", "radius": "Nuclear size", "diagnosis": {"levels": {"M": "Cancer"}}}
+    names = {"perimeter_mean": "Mean girth", "radius": "Nuclear size", "diagnosis": {"levels": {"malignant": "Cancer"}}}
     named = replace(results, params=Params(data={"names": names}))
     for stage, name, own in [
         ("oof-expand", "Mean girth", "perimeter_mean"),

@@ -103,7 +103,8 @@ def route_blocks(results: Results) -> list[Block]:
     risks += [figures[name] for name in ("calibration", "decision_curve", "risks")]
     return [
         "Lars Bogner proposed predicting the costly measurements from the cheap ones, and diagnosing from both. "
-        "Each route below is one way from the cheap panel to a diagnosis, with or without that step.",
+        "Each route below is one way from the cheap panel to a diagnosis, with or without that step. "
+        "These are the papers' models, so their scores differ from the cheap panel's own above.",
         *route_sentences.paragraphs(routes, results),
         route_tables.legend(routes),
         figures["route_scores"],

@@ -39,18 +39,19 @@ def stopped_early(result: TuneResult) -> bool:
     return len({each.epochs for each in result.ranking if each.mse is not None}) > 1
 
 
-def explained(mse: float) -> str:
-    """Guessing each column's mean has an error of about one variance."""
-    share = 1 - mse
+def explained(mse: float, mse_of_mean: float) -> str:
+    share = 1 - mse / mse_of_mean if mse_of_mean > 0 else 0
     return f"about {whole_percent(share)}" if share >= 0.005 else "none"
 
 
 def search_meaning(result: TuneResult) -> str:
+    if result.mse_of_mean == 0:
+        return TOO_FEW_VALUES
     best = result.best
     return (
         f"The best network has {counted(best.layers, 'hidden layer')} of {counted(best.width, 'unit')}. Its error of "
-        f"{decimal(result.mse)}, where guessing the mean would score about 1, means that the cheap columns explain "
-        f"{explained(result.mse)} of how the costly ones differ between patients."
+        f"{decimal(result.mse)}, against {decimal(result.mse_of_mean)} for guessing the mean, says that the cheap "
+        f"columns explain {explained(result.mse, result.mse_of_mean)} of how the costly ones differ between patients."
     )
 
 
@@ -73,14 +74,19 @@ def error_meaning(result: ExpansionResult, names: Names) -> str:
     if isnan(result.mse):
         return TOO_FEW_VALUES
     said = (
-        f"In patients whom the network had not seen, the cheap columns explain {explained(result.mse)} of how the "
-        f"costly ones vary: its error is {decimal(result.mse)}, where guessing the mean would score about 1."
+        "In patients whom the network had not seen, the cheap columns explain "
+        f"{explained(result.mse, result.mse_of_mean)} of how the costly ones vary: its error is {decimal(result.mse)}, "
+        f"against {decimal(result.mse_of_mean)} for guessing the mean."
     )
-    ranked = sorted((each for each in result.features if not isnan(each.mse)), key=lambda each: each.mse)
-    if len(ranked) < 2 or ranked[0].mse > 0.95:
+    varied = (each for each in result.features if each.mse_of_mean > 0)
+    ranked = sorted(varied, key=lambda each: each.mse / each.mse_of_mean)
+    if len(ranked) < 2 or ranked[0].mse > 0.95 * ranked[0].mse_of_mean:
         return said
-    best, worst = (feature_name(each.feature, names) for each in (ranked[0], ranked[-1]))
-    return f"{said} They explain {explained(ranked[0].mse)} of {best}, and {explained(ranked[-1].mse)} of {worst}."
+    best, worst = (
+        f"{explained(each.mse, each.mse_of_mean)} of {feature_name(each.feature, names)}"
+        for each in (ranked[0], ranked[-1])
+    )
+    return f"{said} That ranges from {best} to {worst}."
 
 
 def against_ols(result: OlsResult) -> Table:
@@ -110,8 +116,8 @@ def ols_meaning(result: OlsResult) -> str:
     stands = words.direction(
         result.difference.mse, "clearly worse", "clearly better", "neither clearly better nor worse"
     )
-    network = explained(result.ffnn.mse.value)
-    line = explained(result.ols.mse.value)
+    network = explained(result.ffnn.mse.value, result.mse_of_mean)
+    line = explained(result.ols.mse.value, result.mse_of_mean)
     return (
         f"The network predicts the costly columns {stands} than a straight-line fit does. Over the shared folds it "
         f"explains {network} of how they vary, and the straight line {line}."

@@ -59,6 +59,11 @@ def errors(data: Dataset, expansions: Sequence[Expansion], predictions: Sequence
     return Errors(*np.swapaxes(sums, 0, 1))
 
 
+def errors_of_mean(data: Dataset, expansions: Sequence[Expansion]) -> Errors:
+    """Of guessing each feature's training mean, which is zero once standardised."""
+    return errors(data, expansions, [np.zeros(1)] * len(expansions))
+
+
 @dataclass(frozen=True)
 class Feature:
     """A numeric column, or one level of a categorical one."""
@@ -79,12 +84,14 @@ class FeatureError:
     feature: Feature
     mse: float
     mse_raw: float
+    mse_of_mean: float
 
 
 @dataclass(frozen=True)
 class ExpansionResult:
     mse: float  # In training variances
     mse_raw: float
+    mse_of_mean: float
     network: str
     inputs: str
     epochs: int  # The most that it may train for
@@ -112,15 +119,17 @@ def expand_out_of_fold(
     table = expansions[: params.folds]
     missed = errors(data, table)
     raw = missed.in_raw_units()
+    guessed = errors_of_mean(data, table)
     features = features_of(data, table[0].encoders.costly)
     result = ExpansionResult(
         mse=missed.overall(),
         mse_raw=raw.overall(),
+        mse_of_mean=guessed.overall(),
         network=str(expander.design),
         inputs="whitened" if expander.whiten else "plain",
         epochs=expander.design.recipe.epochs,
         epochs_trained=max(each.epochs for each in expansions),
-        features=tuple(map(FeatureError, features, missed.by_feature(), raw.by_feature())),
+        features=tuple(map(FeatureError, features, missed.by_feature(), raw.by_feature(), guessed.by_feature())),
         expander=expander,
     )
     return Expanded(result, expanded_values(data, table), Nested.of(expansions[params.folds :]))
@@ -180,6 +189,7 @@ class OlsResult:
     ols: MeanError
     ols_whitened: MeanError
     difference: MeanError  # `ffnn` less `ols`
+    mse_of_mean: float
     features: Detail[tuple[FeatureComparison, ...]]
 
 
@@ -210,5 +220,6 @@ def compare_with_ols(data: Dataset, expansions: Sequence[Expansion], folds: int)
         ols=MeanError(resampled_t(ols.by_split(), folds)),
         ols_whitened=MeanError(resampled_t(ols_errors(whiten=True).by_split(), folds)),
         difference=MeanError(resampled_t(ffnn.by_split() - ols.by_split(), folds)),
+        mse_of_mean=resampled_t(errors_of_mean(data, expansions).by_split(), folds).value,
         features=tuple(features),
     )

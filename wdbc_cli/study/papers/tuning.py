@@ -50,6 +50,7 @@ class Curve:
 class TuneResult:
     best: Settings
     mse: float
+    mse_of_mean: float  # Of guessing each feature's training mean
     search: str
     candidates: int
     diverged: int
@@ -74,6 +75,7 @@ def tune(data: Dataset, params: TuneParams, shortcuts: Shortcuts, seed: int) -> 
     return TuneResult(
         best=settings_of(winner.design),
         mse=score(winner),
+        mse_of_mean=float(np.mean([error_of_mean(problem) for problem in problems])),
         search=params.search,
         candidates=len(trials),
         diverged=len(diverged),
@@ -106,6 +108,14 @@ def trial_of(design: Design, problems: Sequence[Problem], seed: int) -> Trial:
         fit = design.fit(problem, problem.split.train, seed_of(seed, "tune", design, fold))
         fits.append(replace(fit, holdout=problem.split.test))
     return Trial(design, fits)
+
+
+def error_of_mean(problem: Problem) -> float:
+    """On the test rows. A fold with no known cell scores zero, as a network does there."""
+    rows = problem.split.test
+    targets = problem.targets[rows]
+    cells = ~np.isnan(targets) * problem.row_weights[rows, None]
+    return float(np.nansum(np.square(targets) * cells) / (cells.sum() or 1))
 
 
 def history(trial: Trial) -> History:
