@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from wdbc_cli.report import words
 from wdbc_cli.report.cautions import Doubt, doubts
-from wdbc_cli.report.findings import Findings, Option
+from wdbc_cli.report.findings import Findings
 from wdbc_cli.report.sections.panels import to_settle
 from wdbc_cli.report.table import Cell, Number, Table
 from wdbc_cli.report.words import counted, decimal, interval, price, whole
@@ -13,6 +13,8 @@ from wdbc_cli.study.panels.results import Point
 
 MOST_WORDS = 150
 MOST_NAME_WORDS = 14
+MOST_NAME_LETTERS = 100
+RARE = 0.01
 SAVING = 0.9  # The protocol is worth a sentence if it costs less than this share of the recommended panel
 
 
@@ -69,17 +71,15 @@ def few_words(text: str, most: int = 4) -> str:
     return " ".join(parts) if len(parts) <= most else " ".join(parts[:most]) + "…"
 
 
-def listed(findings: Findings, measurements: Sequence[str]) -> str:
-    """As many of their names as a first screen has room for; none if even two are too long."""
-    for most in range(6, 2, -1):
-        text = findings.names.listed(measurements, most)
-        if len(text.split()) <= MOST_NAME_WORDS:
-            return text
-    return ""
-
-
-def described(findings: Findings, point: Point) -> str:
-    return listed(findings, point.measurements) or counted(len(point.measurements), "measurement")
+def listed(findings: Findings, point: Point) -> str:
+    """As much of the panel as a first screen has room for; nothing if even two names are too long."""
+    taken = set(point.measurements)
+    omitted = [name for name in findings.panel.full.measurements if name not in taken]
+    wordings = [findings.names.listed(point.measurements, most) for most in (6, 5, 4, 3)]
+    if len(omitted) <= 3 and len(taken) > 5:
+        wordings.insert(0, f"all but {findings.names.listed(omitted)}")
+    fitting = (text for text in wordings if len(text.split()) <= MOST_NAME_WORDS and len(text) <= MOST_NAME_LETTERS)
+    return next(fitting, "")
 
 
 def verdict(findings: Findings) -> list[str]:
@@ -92,11 +92,9 @@ def verdict(findings: Findings) -> list[str]:
 
 
 def uninformative(findings: Findings) -> list[str]:
-    auc, count = findings.panel.full.scores.auc, len(findings.data.measurements)
-    subject = f"Even {findings.everything} together" if count > 1 else "The one measurement"
-    verb = f"barely {words.agreeing(count, 'beats', 'beat')}" if auc.low > 0.5 else "cannot be told from"
+    auc = findings.panel.full.scores.auc
     return [
-        f"{subject} {verb} chance.",
+        f"Even {findings.everything} together {'barely beat' if auc.low > 0.5 else 'cannot be told from'} chance.",
         f"The AUC is {interval(auc)}, where guessing scores 0.5. Matching that means little, so no panel is advised.",
     ]
 
@@ -107,7 +105,7 @@ def smaller_panel(findings: Findings) -> list[str]:
     subject = f"{words.numeral(count).capitalize()} of {words.numeral(len(full.measurements))} measurements"
     nearly = "nearly " if point.vs_full.value < 0 else ""
     cost = f", at {words.about(point.cost / full.cost)} of the cost" if full.cost else ""
-    names = listed(findings, point.measurements)
+    names = listed(findings, point)
     headline = f"{subject} {words.agreeing(count, 'diagnoses', 'diagnose')} {nearly}as well as all{cost}"
     if point.vs_full.low < 0:
         loss = f"loses at worst {decimal(-point.vs_full.low)} of AUC, within {findings.margin}"
@@ -116,11 +114,16 @@ def smaller_panel(findings: Findings) -> list[str]:
     return [
         f"{headline}: {names}." if names else f"{headline}.",
         f"This panel {loss}.",
-        f"Per 1,000 patients, it {given_up(findings.recommended, findings.options['full'])}.",
+        given_up(findings),
     ]
 
 
-def given_up(option: Option, full: Option) -> str:
+def crowd(findings: Findings) -> int:
+    """How many patients errors are counted among: 1,000, unless that would hold too few cases to miss a whole one."""
+    return 1000 if findings.prevalence >= RARE else 100_000
+
+
+def given_up(findings: Findings) -> str:
     """From the table's whole numbers, so that the reader can check it there."""
 
     def more(count: int, noun: str) -> str:
@@ -128,9 +131,13 @@ def given_up(option: Option, full: Option) -> str:
             return f"no extra {noun}s"
         return f"{abs(count):,} {'more' if count > 0 else 'fewer'} {noun}{'' if abs(count) == 1 else 's'}"
 
-    missed = option.missed_per_1000 - full.missed_per_1000
-    alarms = option.false_alarms_per_1000 - full.false_alarms_per_1000
-    return f"misses {more(missed, 'case')} and raises {more(alarms, 'false alarm')}"
+    patients = crowd(findings)
+    missed, alarms = findings.recommended.errors_among(patients)
+    missed_by_full, alarms_by_full = findings.options["full"].errors_among(patients)
+    return (
+        f"Per {patients:,} patients, it misses {more(missed - missed_by_full, 'case')} and raises "
+        f"{more(alarms - alarms_by_full, 'false alarm')}."
+    )
 
 
 def runner_up(findings: Findings) -> tuple[str, Point] | None:
@@ -146,17 +153,13 @@ def runner_up(findings: Findings) -> tuple[str, Point] | None:
 
 def no_smaller_panel(findings: Findings) -> list[str]:
     panel = findings.panel
-    if len(panel.full.measurements) == 1:
-        return ["There is only one measurement, so none can be left out.", "The table shows how well it diagnoses."]
-    which = "smaller panel"
-    if panel.budget is not None and panel.budget < panel.full.cost:
-        which = f"panel within the budget of {price(panel.budget)}"
+    which = f"panel within the budget of {price(panel.budget)}" if findings.is_over_budget else "smaller panel"
     headline = f"No {which} was shown to diagnose as well as {findings.everything}."
     second = runner_up(findings)
     if second is None:
         return [headline, "The costs and the settings left no cheaper panel to try."]
     point = second[1]
-    names = described(findings, point)
+    names = listed(findings, point) or f"a panel of {counted(len(point.measurements), 'measurement')}"
     if panel.promising and point.patients_needed:
         return [headline, f"The most promising is {names}. {to_settle(findings, point)}"]
     if point.verdict == "non-inferior":
@@ -168,10 +171,9 @@ def no_smaller_panel(findings: Findings) -> list[str]:
 
 
 def protocol_saving(findings: Findings) -> list[str]:
-    cost = findings.protocol.at_prevalence.mean_cost.value
-    if len(findings.panel.reflex.steps) == 1 or cost >= SAVING * findings.panel.recommended.cost:
+    if len(findings.panel.reflex.steps) == 1 or findings.protocol.cost >= SAVING * findings.recommended.cost:
         return []
-    return [f"Testing step by step cuts the mean cost to {findings.protocol.cost}."]
+    return [f"Testing step by step cuts the mean cost to {findings.protocol.shown_cost}."]
 
 
 def options_table(findings: Findings) -> Table:
@@ -180,21 +182,22 @@ def options_table(findings: Findings) -> Table:
     ]
     if second := runner_up(findings):
         options.insert(0, findings.panel_option("runner_up", second[1], second[0]))
+    patients = crowd(findings)
     rows: list[list[Cell]] = [
         [
             each.label,
-            each.cost,
+            each.shown_cost,
             Number(each.scores.auc),
-            Number(each.missed_per_1000, whole),
-            Number(each.false_alarms_per_1000, whole),
+            *(Number(count, whole) for count in each.errors_among(patients)),
         ]
         for each in options
     ]
+    is_advised = findings.is_informative and not findings.is_over_budget
     return Table(
         "answer",
-        f"In 1,000 patients, {whole(1000 * findings.prevalence)} with the disease",
+        f"In {patients:,} patients, {whole(patients * findings.prevalence)} with the disease",
         ["Option", "Cost each", "AUC", "Missed cases", "False alarms"],
         rows,
         note="Cross-validated, with 95% intervals.",
-        marked=[options.index(findings.recommended)] if findings.is_informative else [],
+        marked=[options.index(findings.recommended)] if is_advised else [],
     )

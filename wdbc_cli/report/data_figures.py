@@ -54,9 +54,11 @@ def pictures(results: Results) -> Iterator[Picture]:
         (names(cases.column), [others.missing / others.rows, cases.missing / cases.rows])
         for cases, others in pairs_with_gaps(results.description)
     ]
+    gaps.sort(key=lambda pair: -max(pair[1]))
     for name, pairs, what in (("levels", levels, "at each level"), ("missing", gaps, "with the cell missing")):
         draw = partial(shares, results.classes, f"Share of the class {what}")
-        yield from paged(name, f"The share of each class {what}.", pairs, draw)
+        rest = f" These are the first {PAGE_ROWS} of {len(pairs):,}." if len(pairs) > PAGE_ROWS else ""
+        yield from paged(name, f"The share of each class {what}.{rest}", pairs[:PAGE_ROWS], draw)
 
 
 def density(z: np.ndarray) -> np.ndarray:

@@ -51,18 +51,19 @@ class Option:
     point: Point | None  # None for the protocol
 
     @property
-    def cost(self) -> Number:
-        if self.point:
-            return Number(self.point.cost, words.price)
-        return Number(self.at_prevalence.mean_cost.value, words.rough)
+    def cost(self) -> float:
+        """For each patient; the protocol's is a mean."""
+        return self.point.cost if self.point else self.at_prevalence.mean_cost.value
 
     @property
-    def missed_per_1000(self) -> int:
-        return round(self.at_prevalence.missed_per_1000.value)
+    def shown_cost(self) -> Number:
+        return Number(self.cost, words.price if self.point else words.rough)
 
-    @property
-    def false_alarms_per_1000(self) -> int:
-        return round(self.at_prevalence.false_alarms_per_1000.value)
+    def errors_among(self, patients: int) -> tuple[int, int]:
+        """Whole missed cases and false alarms."""
+        per_1000 = self.at_prevalence.missed_per_1000, self.at_prevalence.false_alarms_per_1000
+        missed, alarms = (round(each.value * patients / 1000) for each in per_1000)
+        return missed, alarms
 
 
 @dataclass(frozen=True, eq=False)
@@ -106,13 +107,18 @@ class Findings:
     @property
     def everything(self) -> str:
         count = len(self.data.measurements)
-        return {1: "the one measurement", 2: "both measurements"}.get(count, f"all {words.numeral(count)} measurements")
+        return "both measurements" if count == 2 else f"all {words.numeral(count)} measurements"
 
     @property
     def is_informative(self) -> bool:
         """Whether the full panel does well enough for matching it to mean something."""
         auc = self.panel.full.scores.auc
         return auc.low > 0.5 and auc.value >= WEAK_AUC
+
+    @property
+    def is_over_budget(self) -> bool:
+        """Whether the recommended panel is, as only the full one can be."""
+        return self.panel.budget is not None and self.panel.recommended.cost > self.panel.budget
 
     @property
     def has_smaller_panel(self) -> bool:

@@ -10,13 +10,12 @@ FONT = "DejaVu Sans"  # Matplotlib brings it along
 
 
 def lend_fonts(texts: Iterable[Text]) -> None:
-    texts = [text for text in texts if not text.get_text().isascii()]
     own = letters_of(font_manager.findfont(FONT))
-    lacking = frozenset(ord(letter) for text in texts for letter in text.get_text() if letter.isprintable()) - own
-    if lacking:
-        families = [FONT, *families_with(lacking)]
-        for text in texts:
-            text.set_fontfamily(families)
+    lacking = {text: {ord(letter) for letter in text.get_text() if letter.isprintable()} - own for text in texts}
+    families = [FONT, *families_with(frozenset().union(*lacking.values()))] if any(lacking.values()) else []
+    for text, letters in lacking.items():
+        if letters:
+            text.set(fontfamily=families, fontweight="normal")  # Many such fonts have no bold
 
 
 @cache

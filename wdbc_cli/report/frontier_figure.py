@@ -24,6 +24,7 @@ from wdbc_cli.study.panels.verdict import is_good_enough
 SIZE = 4.5, 3.3
 AXES = 0.135, 0.135, 0.845, 0.775  # Fixed, since the labels are placed before any layout would run
 LOG_GAIN = 1.12  # How much more evenly a log scale must spread the points, to be worth its trouble to a reader
+LONGEST = 20  # Letters in the label of a point
 MOST_NAMED = 4
 NEAR = 7  # Points from a mark to its label
 DISTANCES = (NEAR, 16, 28, 42)
@@ -59,7 +60,7 @@ def picture(findings: Findings) -> Picture:
     looks = style.looks(findings.options)
     named = list(findings.panel.named)[MOST_NAMED:]
     marks = [
-        Mark(each.at_prevalence.mean_cost.value, each.scores.auc.value, style.short(each.label, 18), looks[name])
+        Mark(each.cost, each.scores.auc.value, style.short(each.label, 18), looks[name])
         for name, each in findings.options.items()
         if name not in named
     ]
@@ -79,7 +80,9 @@ def short_name(findings: Findings, point: Point, before: Point | None) -> str:
     names = [findings.names(name) for name in point.measurements if not grows or name not in earlier]
     text = ("+ " if grows else "") + ", ".join(names)
     return (
-        style.short(text, 24) if len(text) <= 24 or len(names) == 1 else words.counted(len(point.measurements), "test")
+        style.short(text, LONGEST)
+        if len(text) <= LONGEST or len(names) == 1
+        else words.counted(len(point.measurements), "test")
     )
 
 

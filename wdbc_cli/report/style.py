@@ -118,7 +118,9 @@ def heat_map(axes: Axes, table: pd.DataFrame, spec: str, cmap: str, limits: tupl
     """Each cell shows its number too, where there is room."""
     values = table.to_numpy(float)
     low, high = limits or (np.nanmin(values), np.nanmax(values))
-    image = axes.imshow(values, cmap=cmap, vmin=low, vmax=high, aspect="auto")
+    down, across = (np.arange(size + 1) - 0.5 for size in values.shape)
+    image = axes.pcolormesh(across, down, values, cmap=cmap, vmin=low, vmax=high)
+    axes.set_ylim(down[-1], down[0])
     axes.set_xticks(
         range(table.shape[1]), [f"{name:g}" if not isinstance(name, str) else name for name in table.columns]
     )

@@ -9,7 +9,7 @@ from wdbc_cli.tables.names import listing
 
 NOTHING = "–"
 DISCLAIMER = "wdbc is a research tool, not a medical device."
-MOST_LETTERS = 60
+MOST_LETTERS = 120
 STANDINGS = {"met": "met", "near": "short, within chance", "missed": "missed"}  # For a table; `meets` is for a sentence
 
 

@@ -120,9 +120,9 @@ def measures(findings: Findings) -> Iterator[str]:
     )
     if findings.stated_prevalence is not None:
         yield (
-            "Mean costs, the protocol's shares, counts per 1,000, predictive values, risks and net benefit were moved "
-            f"to a prevalence of {words.aim(findings.stated_prevalence)} by Bayes' rule, taking each class to look as "
-            "it does here."
+            "Mean costs, the protocol's shares, the first table's errors, predictive values, risks and net benefit "
+            f"were moved to a prevalence of {words.aim(findings.stated_prevalence)} by Bayes' rule, taking each class "
+            "to look as it does here."
         )
 
 

@@ -52,8 +52,6 @@ def learner(findings: Findings) -> Iterator[str]:
 def search(findings: Findings) -> Iterator[str]:
     panel, params = findings.panel, findings.params.panel
     count = len(findings.data.measurements)
-    if count == 1:
-        return
     yield (
         "Panels were ranked by the approximate leave-one-out log loss of a ridge logistic model with one bend, with a "
         "penalty for each measurement. Small panels were all screened, and larger ones were grown by additions."

@@ -16,13 +16,18 @@ USUAL = 0.8  # A measurement that this share of folds chose is named as a steady
 
 
 def verdict_of(findings: Findings, point: Point) -> str:
+    """With the reason, where the AUC beside it would not explain it."""
     if findings.is_full(point):
         return "reference"
-    return (
-        f"{point.verdict}, but less specific"
-        if point.verdict == "non-inferior" and point.loses_specificity
-        else point.verdict
-    )
+    if point.verdict == "non-inferior" and point.loses_specificity:
+        return "non-inferior, but less specific"
+    if fails_among_measured(findings, point):
+        return "inconclusive among those who had a test that it omits"
+    return point.verdict
+
+
+def fails_among_measured(findings: Findings, point: Point) -> bool:
+    return point.verdict == "inconclusive" and point.vs_full.low > -findings.panel.margin
 
 
 def contents_of(findings: Findings, point: Point, most: int = 8) -> str:
@@ -64,7 +69,9 @@ def recommendation(findings: Findings) -> Iterator[str]:
         yield "Here the full panel tells too little for that rule to mean much."
         return
     which = "No smaller panel passes, so the full panel is recommended."
-    if findings.has_smaller_panel:
+    if findings.is_over_budget:
+        which = "No panel within the budget passes. That leaves the full panel, which is over it."
+    elif findings.has_smaller_panel:
         which = f"That is {contents_of(findings, point, 200)}, at a cost of {price(point.cost)}."
     aim = against_aim(findings, point.scores.at_threshold.sensitivity, point.sensitivity_is)
     yield f"{which} It {what_it_found(point.confusion)}. {aim}"
@@ -78,7 +85,7 @@ def recommendation(findings: Findings) -> Iterator[str]:
 
 def to_settle(findings: Findings, promising: Point) -> str:
     needed = promising.patients_needed or 0
-    if promising.vs_full.low > -findings.panel.margin:  # So it failed only among those who had a rare test
+    if fails_among_measured(findings, promising):
         return "To settle it, more patients must have the tests that it omits."
     if needed > OUT_OF_REACH * findings.patients:
         return f"It is so near the margin that settling it would take {counted(needed, 'patient')}."

@@ -79,13 +79,15 @@ def flow_chart(findings: Findings) -> FlowChart:
     steps, stops = findings.panel.reflex.steps, []
     for number, (step, shares) in enumerate(zip(steps, step_shares(findings), strict=True), start=1):
         title = f"Step {number}: {'add ' if number > 1 else ''}{findings.names.listed(step.measurements, 8)}"
-        reaching = "All patients" if number == 1 else f"{words.capitalised(about(shares.reached))} of patients"
+        reaching = "All patients, at a"
+        if number > 1:
+            reaching = f"{words.capitalised(about(shares.reached))}, at an added"
         low, high = (risk(findings.risk(cut_off)) for cut_off in (step.low, step.high))
         ruled_out = Box(f"Ruled out: {about(shares.ruled_out)}", [f"Risk below {low}"], "negative")
         ruled_in = Box(f"Ruled in: {about(shares.ruled_in)}", [f"Risk {high} or more"], "positive")
         stops.append(
             Stop(
-                Box(title, [f"{reaching}, at a cost of {price(step.cost)}"]),
+                Box(title, [f"{reaching} cost of {price(step.cost)}"]),
                 left=ruled_out if step.low > 0 else None,
                 right=ruled_in if step.high < 1 else None,
                 onward=f"{about(shares.going_on)} go on" if number < len(steps) else "",
@@ -94,9 +96,9 @@ def flow_chart(findings: Findings) -> FlowChart:
     caption = "The protocol as learned from all patients. Each step's risk uses all the results so far. "
     caption += f"Shares are of all patients{at_stated(findings)}."
     own_cost = rough(float(np.dot([each.reached for each in step_shares(findings)], [step.cost for step in steps])))
-    if own_cost != findings.protocol.cost.main:
+    if own_cost != findings.protocol.shown_cost.main:
         caption += (
-            f" They add up to a mean cost of {own_cost}. The {findings.protocol.cost} quoted elsewhere is of the "
+            f" They add up to a mean cost of {own_cost}. The {findings.protocol.shown_cost} quoted elsewhere is of the "
             "protocols that the folds learned, on patients whom they had not seen."
         )
     if findings.panel.reflex.no_call:
@@ -140,7 +142,7 @@ def scores_table(findings: Findings) -> Table:
         return [label, Number(own, percent), Number(reference, percent), paired]
 
     rows: list[list[Cell]] = [
-        ["Mean cost", Number(protocol.at_prevalence.mean_cost, rough), full.cost, ""],
+        ["Mean cost", Number(protocol.at_prevalence.mean_cost, rough), full.shown_cost, ""],
         shares("Sensitivity", protocol.scores.sensitivity, full.scores.sensitivity, reflex.sensitivity_vs_full),
         shares("Specificity", protocol.scores.specificity, full.scores.specificity, reflex.specificity_vs_full),
         shares("Positive predictive value", protocol.at_prevalence.ppv, full.at_prevalence.ppv),
