@@ -5,6 +5,7 @@ import sys
 from contextlib import chdir
 from dataclasses import replace
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
@@ -82,8 +83,8 @@ def wdbc(tmp_path, monkeypatch, capsys):
         with pytest.raises(SystemExit) as ended:
             run_command(list(map(str, arguments)))
         printed = capsys.readouterr()
-        assert ended.value.code == status, printed.err
-        return printed
+        assert status in (None, ended.value.code), printed.err
+        return SimpleNamespace(out=printed.out, err=printed.err, status=ended.value.code)
 
     return run
 

@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
+from PIL import Image
 
-from wdbc_cli.params_file import load_params
 from wdbc_cli.stages import drawing
 
 TINY = {
@@ -34,7 +34,7 @@ def labs(rows=60, seed=0):
 
 def sketch(picture, folder, extensions):
     for extension in extensions:
-        (folder / f"{picture.name}.{extension}").write_text(picture.caption, encoding="utf-8")
+        Image.new("RGB", (4, 4)).save(folder / f"{picture.name}.{extension}", "png")
 
 
 class Study:
@@ -60,17 +60,20 @@ class Study:
             branch[last] = value
         (self.folder / "params.yaml").write_text(yaml.safe_dump(self.tree))
 
+    def status_of(self, *arguments):
+        jobs = () if arguments[0] in ("init", "predict") else ("--jobs", 1)
+        done = self.command(*arguments, *jobs, status=None)
+        self.out_text, self.said = done.out, done.err
+        self.built = re.findall(r"^Running ([\w-]+)", self.said, re.MULTILINE)
+        return done.status
+
     def __call__(self, *arguments, status=0):
         """Runs a command, and returns the stages that it built."""
-        jobs = () if arguments[0] in ("init", "predict") else ("--jobs", 1)
-        self.out_text, self.said = self.command(*arguments, *jobs, status=status)
-        return re.findall(r"^Running ([\w-]+)", self.said, re.MULTILINE)
+        assert self.status_of(*arguments) == status, self.said
+        return self.built
 
     def metrics(self, stage):
         return json.loads((self.out / stage / "metrics.json").read_text())
-
-    def params(self):
-        return load_params(self.folder / "params.yaml", {})
 
     def snapshot(self, stage=""):
         files = (path for path in Path(self.out, stage).rglob("*") if path.is_file() and path.name != ".wdbc.lock")

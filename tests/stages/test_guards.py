@@ -60,6 +60,14 @@ def test_a_table_given_by_flag_is_dropped_only_by_preprocess_or_by_name(study):
     assert study.metrics("preprocess")["rows"] == 569
 
 
+def test_the_table_is_known_from_any_stage_whose_record_is_left(study):
+    Path("params.yaml").rename("mine.yaml")
+    study("panel", "--params", "mine.yaml")
+    shutil.rmtree(study.out / "preprocess")
+    study("run", status=2)
+    assert "holds the results of another table" in study.said
+
+
 def test_a_stage_never_replaces_its_own_input(study):
     study("preprocess")
     before = study.snapshot()

@@ -10,6 +10,7 @@ from typing import Any
 from wdbc_cli.errors import InputError
 from wdbc_cli.params import Params
 from wdbc_cli.params_file import given_keys, load_params, plain_flags, read_params
+from wdbc_cli.stages.graph import STAGES
 from wdbc_cli.stages.record import Record, read_record
 from wdbc_cli.stages.store import holds_results
 
@@ -44,11 +45,16 @@ class Call:
         )
 
 
+def study_record(out: Path) -> Record | None:
+    """Every record names its study's table and params.yaml, so the study is known while any one can be read."""
+    return next(filter(None, (read_record(out / name) for name in STAGES)), None)
+
+
 def home_of(out: Path) -> Path | None:
     """The params.yaml of the study whose results these are: the one that made them, or else one beside them."""
-    if not holds_results(out / "preprocess"):
+    if not any(holds_results(out / name) for name in STAGES):
         return None
-    record = read_record(out / "preprocess")
+    record = study_record(out)
     recorded = [out.resolve() / record.home] if record and record.home else []
     places = [*recorded, out.absolute().parent / PARAMS]
     return next((place.parent.resolve() / place.name for place in places if place.is_file()), None)

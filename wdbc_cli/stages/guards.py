@@ -6,7 +6,7 @@ from pathlib import Path
 from wdbc_cli.errors import InputError
 from wdbc_cli.params import Params
 from wdbc_cli.stages import store
-from wdbc_cli.stages.call import Call, Settings, home_of
+from wdbc_cli.stages.call import Call, Settings, home_of, study_record
 from wdbc_cli.stages.graph import STAGES, overlap
 from wdbc_cli.stages.record import Record
 
@@ -29,7 +29,21 @@ def require_cohorts(params: Params) -> None:
             raise InputError(f'validate.cohorts.{name} is "{path}", which does not exist. Mend the path.')
 
 
-def names_table(call: Call, settings: Settings) -> bool:
+def require_own_table(new: Record, call: Call, settings: Settings, *, alone: bool) -> None:
+    """A study's folder becomes another table's only when that is asked for. `alone` is for `wdbc preprocess`."""
+    old = study_record(call.out)
+    if old is None or (old.table or old.inputs.get("data")) in (None, new.table) or _names_table(call, settings):
+        return
+    if alone and "data.path" in old.flags and call.out.parent.samefile("."):
+        return  # In the study's own folder, this is the way to drop an earlier --data
+    raise InputError(
+        f'"{call.out}" holds the results of {_table_name(old)}, and this would replace them with those of '
+        f"{_table_name(new)}. Name the table that you mean with --data or --params (the bundled one is "
+        "--set data.path=null), or choose another --out."
+    )
+
+
+def _names_table(call: Call, settings: Settings) -> bool:
     """Whether the user chose the table: by an option, in a file that they named, or in the study's own file."""
     if any(overlap(key, "data.path") for key in call.flags):
         return True
@@ -37,13 +51,8 @@ def names_table(call: Call, settings: Settings) -> bool:
     return is_own and "data.path" in settings.given(call)
 
 
-def another_table(old: Record, new: Record, out: Path) -> InputError:
-    then, now = (record.settings.get("data", {}).get("path") or "the bundled WDBC data" for record in (old, new))
-    return InputError(
-        f'"{out}" holds the results of {then}, and this would replace them with those of {now}. '
-        "Name the table that you mean with --data or --params (the bundled one is --set data.path=null), "
-        "or choose another --out."
-    )
+def _table_name(record: Record) -> str:
+    return record.settings.get("data", {"path": "another table"}).get("path") or "the bundled WDBC data"
 
 
 class Unchanged:

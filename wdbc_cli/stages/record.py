@@ -20,6 +20,7 @@ class Record:
     inputs: dict[str, str]  # The digests of the user's files, and the fingerprints of earlier stages
     flags: dict[str, Any]
     params_file: str | None  # If one was named
+    table: str | None = None  # The digest of the study's table
     home: str | None = None  # The study's own params.yaml, from the folder that holds the stages
     out: str = "artifacts"  # That folder's name. Under another name, the stage is a copy
     look: str = ""  # Equal for any two runs that draw equal results alike

@@ -133,6 +133,7 @@ class Runner:
             inputs=inputs,
             flags={key: value for key, value in call.flags.items() if stage.owns(key)},
             params_file=str(file) if call.params_file else None,
+            table=earlier[0].record.table if earlier else inputs["data"],
             home=path_from(self.out, file) if file and is_home else None,
             out=self.out.absolute().name,
             look=look,
@@ -165,7 +166,8 @@ class Runner:
         # DVC runs a command whenever any file before it has changed, be it only a figure.
         is_forced = is_named and self.force and not (self.dvc and old and old.versions == versions.installed())
         if reason or is_forced or old is None:
-            self.require_own_table(step, old)
+            if step.stage is PREPROCESS:
+                guards.require_own_table(new, step.call, self.settings, alone=self.named == [PREPROCESS])
             self.require_recordable(name, reason)
             self.say(f"Running {name}." if is_named else f"Running {name} first: {reason}.{self.kept(new)}")
             self.build(step)
@@ -180,14 +182,6 @@ class Runner:
             write_record(self.out / name, current)
         if is_named or self.kept(new):
             self.say(f"{name} is up to date.{self.kept(new)}")
-
-    def require_own_table(self, step: Step, old: Record | None) -> None:
-        if step.stage is not PREPROCESS or old is None or old.inputs.get("data") == step.record.inputs["data"]:
-            return
-        # In the study's own folder, `wdbc preprocess` is the way to drop an earlier --data.
-        drops_flag = self.named == [PREPROCESS] and "data.path" in old.flags and self.out.parent.samefile(".")
-        if not drops_flag and not guards.names_table(step.call, self.settings):
-            raise guards.another_table(old, step.record, self.out)
 
     def may_write(self, stage: str) -> bool:
         return self.dvc is None or self.dvc.may_write(self.out / stage)
