@@ -80,6 +80,7 @@ def wdbc(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
 
     def run(*arguments, status=0):
+        capsys.readouterr()
         with pytest.raises(SystemExit) as ended:
             run_command(list(map(str, arguments)))
         printed = capsys.readouterr()

@@ -1,29 +1,43 @@
-"""Interruptions and lost workers."""
+"""Ctrl-C, kills and full disks, in a real process."""
 
 import os
 import resource
 import signal
-import socket
 import sys
 import time
 
 import psutil
 import pytest
-from distributed import Client, LocalCluster
 
-from wdbc_cli import workers
+INTERRUPTED = "Interrupted. Earlier results are as they were.\n"
+# The real process around a command that does nothing but keep two workers busy.
+BUSY = """
+import os, time
+from pathlib import Path
+from wdbc_cli.cli import app, commands
+
+def spin():
+    Path(f"{os.getpid()}.busy").touch()
+    while True:
+        time.sleep(0.05)
+
+@commands.app.command()
+def busy():
+    from wdbc_cli import workers
+    from wdbc_cli.stages import store
+    with workers.using(2), store.replacing(Path("stage")):
+        workers.run("", [spin, spin, spin])
+
+app.main()
+"""
 
 
 def wait_for(condition):
     deadline = time.monotonic() + 90
     while not (found := condition()):
         assert time.monotonic() < deadline
-        time.sleep(0.02)
+        time.sleep(0.01)
     return found
-
-
-def snapshot(folder):
-    return {path: path.read_bytes() for path in (folder / "artifacts/tune").rglob("*") if path.is_file()}
 
 
 def alive(process):
@@ -33,69 +47,67 @@ def alive(process):
         return False
 
 
-@pytest.mark.parametrize(("send", "number", "status"), [(os.killpg, signal.SIGINT, 130), (os.kill, signal.SIGKILL, -9)])
-def test_an_interruption_leaves_the_earlier_results_and_no_worker(shell, send, number, status):
-    shell.write_params()
-    shell("wdbc", "tune")
-    before = snapshot(shell.folder)
-    long = "wdbc", "tune", "--widths", "32,64", "--epochs", 10**7, "--jobs", 2
-    # A shell starts background jobs with Ctrl-C ignored, and children inherit that.
-    process = shell.start(
-        *long, start_new_session=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+def in_foreground(shell, *command):
+    """A shell starts background jobs with Ctrl-C ignored, and children inherit that."""
+    return shell.start(
+        *command, start_new_session=True, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
     )
+
+
+@pytest.mark.parametrize("fault", ["Ctrl-C", "Ctrl-C as workers start", "killed", "worker killed"])
+def test_a_fault_gives_one_line_and_leaves_the_results_and_no_worker(shell, fault):
+    (shell.folder / "stage").mkdir()
+    (shell.folder / "stage/metrics.json").write_text("earlier")
+    process = in_foreground(shell, sys.executable, "-c", BUSY, "busy")
     parent = psutil.Process(process.pid)
-    wait_for(lambda: sum(child.cpu_times().user > 1 for child in parent.children()) >= 2)
+    if fault == "Ctrl-C as workers start":
+        wait_for(lambda: len(parent.children()) >= 4)  # With the two that track resources
+    else:
+        wait_for(lambda: len(list(shell.folder.glob("*.busy"))) == 2)
     children = parent.children(recursive=True)
-    send(process.pid, number)
-    assert "Traceback" not in process.communicate(timeout=60)[1]
-    assert process.returncode == status
+    if fault == "killed":
+        process.kill()
+    elif fault == "worker killed":
+        os.kill(int(next(shell.folder.glob("*.busy")).stem), signal.SIGKILL)
+    else:
+        os.killpg(process.pid, signal.SIGINT)
+
+    said = process.communicate(timeout=60)[1]
+    if fault == "worker killed":
+        assert (process.returncode, said.count("\n")) == (1, 1)
+        assert "memory" in said and "--jobs" in said
+    elif fault != "killed":
+        assert (process.returncode, said) == (130, INTERRUPTED)
     wait_for(lambda: not any(map(alive, children)))
-    assert snapshot(shell.folder) == before
-    shell("wdbc", "oof-expand")
-    assert not list(shell.folder.glob("artifacts/.tune*"))
+    assert [path.read_text() for path in (shell.folder / "stage").iterdir()] == ["earlier"]
+
+
+@pytest.mark.parametrize("reaction", ["raise", "raise ImportError", "time.sleep(60)"])
+def test_ctrl_c_in_an_import_ends_the_command_whatever_the_library_makes_of_it(shell, reaction):
+    library = (
+        f"import signal, time\ntry:\n    signal.raise_signal(signal.SIGINT)\nexcept BaseException:\n    {reaction}"
+    )
+    (shell.folder / "rich.py").write_text(library)
+    program = "from wdbc_cli.cli import app; app.TIDY_SECONDS = 0.3; app.main()"
+    process = in_foreground(shell, sys.executable, "-c", program, "run")
+    said = process.communicate(timeout=50)[1]
+    assert process.returncode == 130
+    assert said in (INTERRUPTED, "")
+
+
+def test_ctrl_c_during_the_shutdown_changes_nothing(shell):
+    program = "import atexit, signal; atexit.register(signal.raise_signal, signal.SIGINT); import wdbc_cli.__main__"
+    process = in_foreground(shell, sys.executable, "-c", program, "--version")
+    assert (process.communicate(timeout=50)[1], process.returncode) == ("", 0)
 
 
 def test_a_write_that_fails_leaves_the_earlier_results(shell):
-    shell.write_params()
-    shell("wdbc", "tune")
-    before = snapshot(shell.folder)
-    done = shell(
-        "wdbc",
-        "tune",
-        "--epochs",
-        9,
-        status=1,
-        preexec_fn=lambda: resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000)),
-    )
-    assert "Earlier results are as they were" in done.err
-    assert snapshot(shell.folder) == before
+    (shell.folder / "artifacts/preprocess").mkdir(parents=True)
+    (shell.folder / "artifacts/preprocess/metrics.json").write_text("earlier")
 
+    def small_disk():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))
 
-def test_a_cluster_gives_the_same_metrics_even_when_a_worker_is_killed(shell):
-    shell.write_params()
-    command = "wdbc", "classify", "--set", "tune.widths=8-64", "--set", "tune.layers=1-2", "--set", "tune.epochs=300"
-    shell(*command, "--jobs", 1, "--out", "alone")
-    with (
-        LocalCluster(n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None) as cluster,
-        Client(cluster) as client,
-    ):
-        pids = client.run(os.getpid)
-        process = shell.start(*command, "--scheduler", cluster.scheduler_address)
-        victim = wait_for(lambda: next((address for address, tasks in client.processing().items() if tasks), None))
-        os.kill(pids[victim], signal.SIGKILL)
-        errors = process.communicate(timeout=200)[1]
-    assert process.returncode == 0, errors
-    for stage in ("tune", "oof-expand", "classify"):
-        assert shell.metrics(stage) == shell.metrics(stage, "alone")
-
-
-def test_an_unreachable_scheduler_or_a_missing_extra_is_named(monkeypatch):
-    monkeypatch.setattr(workers, "CONNECT_SECONDS", 0.3)
-    with socket.socket() as silent:  # Ours, and not listening
-        silent.bind(("127.0.0.1", 0))
-        address = f"tcp://127.0.0.1:{silent.getsockname()[1]}"
-        with pytest.raises(ValueError, match="No Dask scheduler answers"), workers.using(scheduler=address):
-            pass
-        monkeypatch.setitem(sys.modules, "distributed", None)
-        with pytest.raises(ValueError, match='"dask" extra'), workers.using(scheduler=address):
-            pass
+    done = shell("wdbc", "preprocess", "--jobs", 1, status=1, preexec_fn=small_disk)
+    assert done.err.endswith("File too large. Earlier results are as they were.\n")
+    assert [path.read_text() for path in shell.folder.glob("artifacts/*/*")] == ["earlier"]
