@@ -1,6 +1,6 @@
 """The answer's side of a study, whether it comes from a folder or from `find_panels`."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 from scipy.special import expit, logit
@@ -15,6 +15,7 @@ from wdbc_cli.study.evaluation.intervals import Estimate, Standing
 from wdbc_cli.study.evaluation.predictions import LikelihoodRatios, Predictions, ThresholdScores
 from wdbc_cli.study.evaluation.prevalence import AtPrevalence, at_prevalence, shift_to
 from wdbc_cli.study.evaluation.scores import Counts
+from wdbc_cli.study.panels.reflex import protocol_cost
 from wdbc_cli.study.panels.results import PanelResult, Point
 from wdbc_cli.study.validation.results import ValidationResult
 from wdbc_cli.tables.dataset import Dataset
@@ -148,6 +149,8 @@ class Findings:
     @cached_property
     def protocol(self) -> Option:
         reflex = self.panel.reflex
+        use = at_prevalence(self.panel.evaluator, reflex.predictions, self.stated_prevalence)
+        cost = protocol_cost(self.panel.evaluator, reflex.steps, reflex.predictions, self.stated_prevalence)
         return Option(
             name="reflex",
             label=label_of("reflex"),
@@ -157,7 +160,7 @@ class Findings:
             sensitivity_is=reflex.aims.sensitivity_is,
             no_call=reflex.no_call,
             predictions=reflex.predictions,
-            at_prevalence=at_prevalence(self.panel.evaluator, reflex.predictions, self.stated_prevalence),
+            at_prevalence=replace(use, mean_cost=cost),
             point=None,
         )
 

@@ -104,7 +104,8 @@ def intervals(findings: Findings) -> Iterator[str]:
         "a difference in AUC": "auc_difference",
         "sensitivity, specificity and other shares": "share",
         "a difference in shares": "share_difference",
-        "a mean cost or a Brier score": "mean",
+        "a Brier score": "mean",
+        "the protocol's mean cost": "protocol_cost",
         "a likelihood ratio": "combined",
         "calibration": "calibration",
     }

@@ -23,6 +23,7 @@ METHODS = {
     "differ between folds",
     "share_difference": "Bonett and Price's for paired shares, widened for how the models differ between folds",
     "mean": "from the variance between patients, widened for how the models differ between folds",
+    "protocol_cost": "wide enough to hold both the mean cost of the folds' protocols and that of the saved one",
     "cohort_auc": "from DeLong's variance, in Korn and Graubard's form",
     "cohort_share": "exact binomial",
     "cohort_auc_difference": "from DeLong's paired variance",

@@ -11,7 +11,7 @@ from math import nan
 import numpy as np
 from scipy.special import expit, logit
 
-from wdbc_cli.study.evaluation.intervals import AT_CUT_OFF, Estimate, total
+from wdbc_cli.study.evaluation.intervals import Estimate, total
 from wdbc_cli.study.evaluation.odds import prevalence_shift
 from wdbc_cli.study.evaluation.predictions import LikelihoodRatios, Predictions
 from wdbc_cli.study.evaluation.scores import Evaluator
@@ -75,11 +75,11 @@ def at_prevalence(evaluator: Evaluator, predictions: Predictions, prevalence: fl
 
 def cost_among(evaluator: Evaluator, predictions: Predictions, rows: np.ndarray | bool = True) -> Estimate:
     costs = predictions.costs
-    return evaluator.bounded_mean(costs, float(costs.min()), float(costs.max()), among=rows, allowance=AT_CUT_OFF)
+    return evaluator.bounded_mean(costs, float(costs.min()), float(costs.max()), among=rows)
 
 
 def referred_among(evaluator: Evaluator, predictions: Predictions, rows: np.ndarray) -> Estimate:
-    return evaluator.share(predictions.steps > 0, rows, allowance=AT_CUT_OFF)
+    return evaluator.share(predictions.steps > 0, rows)
 
 
 def averaged_at(

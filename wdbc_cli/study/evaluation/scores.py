@@ -140,25 +140,19 @@ class Evaluator:
         value = float((table * weights).sum() / len(table))
         return Statistic(value, (table - value) * weights)
 
-    def mean(self, table: np.ndarray, among: np.ndarray | bool = True, *, allowance: Allowance = STEADY) -> Estimate:
+    def mean(self, table: np.ndarray, among: np.ndarray | bool = True) -> Estimate:
         if not self.size(among):
             return UNKNOWN
         mean = self.average(table, among)
-        half = Z * sqrt(self.variance(mean.influence, allowance))
+        half = Z * sqrt(self.variance(mean.influence, STEADY))
         return Estimate(mean.value, mean.value - half, mean.value + half)
 
     def bounded_mean(
-        self,
-        table: np.ndarray,
-        least: float = 0,
-        most: float = 1,
-        *,
-        among: np.ndarray | bool = True,
-        allowance: Allowance = STEADY,
+        self, table: np.ndarray, least: float = 0, most: float = 1, *, among: np.ndarray | bool = True
     ) -> Estimate:
         """Of values between two bounds."""
         span = most - least or 1
-        plain = self.mean((table - least) / span, among, allowance=allowance)
+        plain = self.mean((table - least) / span, among)
         if isnan(plain.value):
             return UNKNOWN
         share = bounded(min(max(plain.value, 0), 1), plain.high - plain.value)

@@ -1,10 +1,14 @@
 """Scoring the protocol: each fold's own on its test rows, beside the steps of the one that is saved."""
 
+from collections.abc import Sequence
+from functools import partial
+
+import numpy as np
 from scipy.special import expit
 
-from wdbc_cli.study.evaluation.intervals import exact_binomial, standing
+from wdbc_cli.study.evaluation.intervals import Estimate, Z, exact_binomial, standing
 from wdbc_cli.study.evaluation.predictions import Predictions, differences, likelihood_ratios, threshold_scores
-from wdbc_cli.study.evaluation.prevalence import cost_among
+from wdbc_cli.study.evaluation.prevalence import averaged_at, cost_among
 from wdbc_cli.study.evaluation.scores import FoldEvaluator
 from wdbc_cli.study.panels.costs import cost_of, names_of
 from wdbc_cli.study.panels.results import (
@@ -30,7 +34,7 @@ def protocol_result(
     vs_full = differences(evaluator, made, scorer.reference_predictions)
     patients = data.weights.sum()
     referred = steps[1].reached if len(steps) > 1 else 0.0
-    cost = cost_among(evaluator, made)
+    cost = protocol_cost(evaluator, steps, made)
     missed_at_once = (evaluator.labels == 1) & ~made.calls & (made.steps == 0)
     return ProtocolResult(
         first=steps[0].measurements,
@@ -78,6 +82,27 @@ def step_results(data: Dataset, saved: LearnedProtocol, prevalence: float) -> tu
         )
         taken = panel
     return tuple(results)
+
+
+def protocol_cost(
+    evaluator: FoldEvaluator, steps: Sequence[StepResult], made: Predictions, prevalence: float | None = None
+) -> Estimate:
+    """The mean cost of the folds' protocols, with an interval that also holds that of the saved one.
+
+    A few patients can change which steps are kept, so the saved protocol may cost what no fold's does. Its own
+    cost needs no label, and is known from how many patients reach each of its steps.
+    """
+    of_folds = averaged_at(evaluator, partial(cost_among, evaluator, made), prevalence)
+    share_of_cases = evaluator.prevalence if prevalence is None else prevalence
+    mix = np.array([1 - share_of_cases, share_of_cases])
+    costs = np.cumsum([step.cost for step in steps])
+    reaching = np.array([[reached for reached, _, _ in step.by_class] for step in steps])  # (steps, classes)
+    ending = -np.diff(reaching, axis=0, append=0)
+    saved = costs @ ending @ mix
+    half = Z * np.sqrt((costs - saved) ** 2 @ ending.clip(0) @ (mix**2 / evaluator.class_sizes))
+    low = min(of_folds.low, max(saved - half, costs.min()))
+    high = max(of_folds.high, min(saved + half, costs.max()))
+    return Estimate(of_folds.value, float(low), float(high))
 
 
 def trade_off(evaluator: FoldEvaluator, tolerance: float, made: Predictions) -> TradeOff:
