@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wdbc_cli.study.learners.inputs import KNOTS, Inputs, strongest
+from wdbc_cli.study.learners.inputs import KNOTS, USEFUL_Z, Inputs, strongest
 from wdbc_cli.study.logistic import fit_logistic, information
 
 MOST_FEATURES = 96  # The rest of a wide table is screened out, anew in each inner fold
@@ -17,7 +17,7 @@ MOST_BENT = 16
 SPARSE_FEATURES = 24
 EVIDENCE_ROUNDS = 4
 # Before the labels are seen: the variance of a straight term and of a bend, each held with the weight of one term.
-PRIOR_VARIANCES = np.array([0.25, 0.05])
+PRIOR_VARIANCES = np.array([0.25, 0.025])
 USEFUL_SHARES = np.geomspace(1e-4, 1, 13)[:-1]  # Of the features, for the sparse model to average over
 
 
@@ -57,11 +57,13 @@ def chances_of_use(evidence: np.ndarray) -> np.ndarray:
 
 
 def relevance(inputs: Inputs, allowed: np.ndarray) -> np.ndarray:
-    """(folds, features): each feature's chance of being useful, as a share of the highest."""
+    """(folds, features): the prior variances that shrink each feature's effect by its chance of being useful, as
+    shares of the highest."""
     shares = np.zeros(allowed.shape)
     for fold, own in enumerate(allowed):
         chances = chances_of_use(inputs.evidence[fold, own])
-        shares[fold, own] = chances / chances.max()
+        variances = chances / (1 + USEFUL_Z**2 * (1 - chances))
+        shares[fold, own] = variances / variances.max()
     return shares
 
 

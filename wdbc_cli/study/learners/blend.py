@@ -20,8 +20,8 @@ from wdbc_cli.study.seeds import seed_of
 from wdbc_cli.tables.dataset import Dataset
 
 FEW_FEATURES = 5  # With no more than these there is nothing for a sparse model to leave out
-PRIOR_SHARES = {"dense": 0.2, "sparse": 0.35, "trees": 0.45}
-PULL = 8.0  # The penalty that holds the blend near those shares until the inner scores say otherwise
+PRIOR_SHARES = {"dense": 0.25, "sparse": 0.3, "trees": 0.45}
+PULL = 14.0  # The penalty that holds the blend near those shares until the inner scores say otherwise
 LEAST_TREE_SHARE = 0.1  # Below this the trees are dropped
 WINNING_TREE_SHARE = 0.35  # Searched panels get trees only where the largest other panel gives them this much
 RISK_FLOOR = 0.005  # The trees' risks are kept this far from 0 and 1

@@ -15,7 +15,7 @@ OFFSETS = (3.0, 1.0, 0.3, 0.1, 0.03)  # Of a logarithm's origin below the least 
 FEWEST_VALUES = 6  # A column with fewer different quantiles is neither logged nor bent
 WILD = 3.0  # A cell is wild beyond this many times the central 90% of the column's range, on its scale
 LIMIT = 4.0  # Standard deviations
-LEAST_INDICATOR_SD = 0.25  # Keeps a rare level from counting as a large distance
+LEAST_INDICATOR_SD = 0.4  # Keeps a rare level from counting as a large distance
 
 
 @dataclass(frozen=True, eq=False)

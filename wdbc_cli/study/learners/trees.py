@@ -10,7 +10,7 @@ import numpy as np
 from wdbc_cli.study.learners.inputs import Inputs, strongest
 
 TREES_IN_A_FOLD = 12
-LEAF_PATIENTS = 3
+LEAF_PATIENTS = 2
 MOST_FEATURES = 64
 MOST_ROWS = 5000  # Each tree of a taller table grows on its own sample
 MOST_GAPS = 0.2  # A feature with a larger share of gaps is left to the additive model
@@ -87,7 +87,7 @@ def grow(inputs: Inputs, allowed: np.ndarray, seed: tuple[int, ...]) -> Forest:
             labels, own_weights = inputs.labels[rows].astype(float), weights[rows].astype(float)
             patients = own_weights.mean() * min(len(rows), MOST_ROWS)
             grower = ExtraTreeRegressor(
-                max_features=ceil(max(sqrt(len(features)), len(features) / 3)),
+                max_features=ceil(max(sqrt(len(features)), len(features) / 2.5)),
                 min_weight_fraction_leaf=min(0.5, (LEAF_PATIENTS - 0.01) / patients),
                 random_state=rng,
             )

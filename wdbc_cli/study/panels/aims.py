@@ -7,7 +7,7 @@ from functools import cached_property
 import numpy as np
 
 from wdbc_cli.study.evaluation.thresholds import Aim
-from wdbc_cli.study.panels.cutoffs import Candidates, Patients, StepScores, candidates_at, candidates_with
+from wdbc_cli.study.panels.cutoffs import Candidates, Patients, StepScores, candidates_at, candidates_with, exits, totals_up_to
 
 ALARM_PRICES = 10  # That are tried at once
 BISECTIONS = 8
@@ -17,7 +17,7 @@ ROUNDING = 1e-6
 
 @dataclass(frozen=True, eq=False)
 class Aims:
-    """They are set by the reference at its own threshold, on the same inner scores, so that luck falls on both alike."""
+    """Set by the reference at its own threshold, on the same inner scores, so that luck falls on both alike."""
 
     patients: Patients
     reference: StepScores
@@ -39,20 +39,18 @@ class Aims:
         return self.everyone_to_the_end([self.reference])
 
     @cached_property
-    def spare_cases(self) -> float:
-        """The reference's threshold must miss a whole number of cases, and so mostly overshoots the aim. The protocol
-        may use up the fraction of a case that is left."""
+    def most_missed(self) -> tuple[float, float]:
+        """By the risks, and by the labels. The reference's threshold must miss a whole number of cases, and so mostly
+        overshoots the aim; unless the rule is conservative, the protocol may use up what is left of a case."""
+        by_risks, by_labels = self.standard.likely_missed[0] + ROUNDING, self.standard.missed[0] + ROUNDING
         if self.aim.conservative:
-            return 0.0
+            return by_risks, by_labels
         cases = self.patients.weights @ self.patients.labels
-        return float(max(0, (1 - self.aim.sensitivity) * (cases + 1) - 1 - self.standard.missed[0]))
+        return by_risks + max(0, (1 - self.aim.sensitivity) * (cases + 1) - 1 - by_labels), by_labels + 1
 
     def is_sensitive(self, candidates: Candidates) -> np.ndarray:
-        """By the risks; and by the labels too, to within a case."""
-        standard = self.standard
-        by_risks = candidates.likely_missed <= standard.likely_missed + self.spare_cases + ROUNDING
-        by_labels = candidates.missed <= standard.missed + (0 if self.aim.conservative else 1) + ROUNDING
-        return by_risks & by_labels
+        by_risks, by_labels = self.most_missed
+        return (candidates.likely_missed <= by_risks) & (candidates.missed <= by_labels)
 
     def meeting_aim(self, candidates: Candidates) -> np.ndarray:
         """The first candidate is everyone to the end, which meets it by its own threshold."""
@@ -90,6 +88,22 @@ class Aims:
         factor = 4.0
         for _ in range(BISECTIONS):
             found = candidates_at(self.patients, steps, np.column_stack([alarm_prices * ratios, alarm_prices]))
-            yield found
+            yield self.with_last_threshold_at_aim(steps, found)
             ratios *= np.where(self.is_sensitive(found), 1 / factor, factor)
             factor **= 0.5
+
+    def with_last_threshold_at_aim(self, steps: Sequence[StepScores], found: Candidates) -> Candidates:
+        """Prices move a threshold in jumps, which can pass right over the aim. This puts it as high as the aim allows."""
+        patients, last = self.patients, steps[-1]
+        reached, _, ruled_in = exits(steps, found.lows, found.highs).swapaxes(0, 1)
+        can_be_found = reached[-1] & ~np.isnan(last.scores)
+        lost = ~ruled_in[:-1].any(axis=0) & ~can_be_found
+        rows, ends, cuts = last.places_to_cut
+        within_aim = np.ones((len(lost), len(cuts)), bool)
+        for ill, most in zip((patients.risks, patients.labels), self.most_missed, strict=True):
+            cases = patients.weights * ill
+            within_aim &= (lost @ cases)[:, None] + totals_up_to((can_be_found * cases)[:, rows], ends) <= most
+        lows, highs = found.lows.copy(), found.highs.copy()
+        highest = cuts[np.maximum(within_aim.sum(axis=1) - 1, 0)]
+        lows[:, -1] = highs[:, -1] = highest
+        return candidates_with(patients, steps, found.prices, lows=lows, highs=highs)
