@@ -7,7 +7,15 @@ from functools import cached_property
 import numpy as np
 
 from wdbc_cli.study.evaluation.thresholds import Aim
-from wdbc_cli.study.panels.cutoffs import Candidates, Patients, StepScores, candidates_at, candidates_with, exits, totals_up_to
+from wdbc_cli.study.panels.cutoffs import (
+    Candidates,
+    Patients,
+    StepScores,
+    candidates_at,
+    candidates_with,
+    exits,
+    totals_up_to,
+)
 
 ALARM_PRICES = 10  # That are tried at once
 BISECTIONS = 8
@@ -93,16 +101,16 @@ class Aims:
             factor **= 0.5
 
     def with_last_threshold_at_aim(self, steps: Sequence[StepScores], found: Candidates) -> Candidates:
-        """Prices move a threshold in jumps, which can pass right over the aim. This puts it as high as the aim allows."""
+        """Prices move a threshold in jumps, which can pass right over the aim. This puts it as high as allowed."""
         patients, last = self.patients, steps[-1]
-        reached, _, ruled_in = exits(steps, found.lows, found.highs).swapaxes(0, 1)
-        can_be_found = reached[-1] & ~np.isnan(last.scores)
-        lost = ~ruled_in[:-1].any(axis=0) & ~can_be_found
+        reached, ruled_out, _ = exits(steps, found.lows, found.highs)[-1]
         rows, ends, cuts = last.places_to_cut
-        within_aim = np.ones((len(lost), len(cuts)), bool)
-        for ill, most in zip((patients.risks, patients.labels), self.most_missed, strict=True):
+        within_aim = np.ones((len(reached), len(cuts)), bool)
+        counts = zip((last.risks, patients.labels), (found.likely_missed, found.missed), self.most_missed, strict=True)
+        for ill, missed, most in counts:
             cases = patients.weights * ill
-            within_aim &= (lost @ cases)[:, None] + totals_up_to((can_be_found * cases)[:, rows], ends) <= most
+            missed_elsewhere = missed - ruled_out @ cases
+            within_aim &= missed_elsewhere[:, None] + totals_up_to((reached * cases)[:, rows], ends) <= most
         lows, highs = found.lows.copy(), found.highs.copy()
         highest = cuts[np.maximum(within_aim.sum(axis=1) - 1, 0)]
         lows[:, -1] = highs[:, -1] = highest

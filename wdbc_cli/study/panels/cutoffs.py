@@ -19,15 +19,16 @@ class Patients:
     ids: np.ndarray  # Equal for one patient's rows
     weights: np.ndarray
     labels: np.ndarray
-    # Errors are counted by each row's risk of the disease, more than by its label. A search over cut-offs finds the
-    # patients whom an early step gets right by luck, and this discounts them.
-    risks: np.ndarray
+    risks: np.ndarray  # Of the disease, by all that is known of the row
 
 
 @dataclass(frozen=True, eq=False)
 class StepScores:
     scores: np.ndarray  # Inner log odds; NaN for a patient on whom the step can make no call
     cost: float  # Of what the step adds
+    # The errors of the step's calls are counted by these risks of the disease, not by the labels: a search over
+    # cut-offs would find the patients whom it gets right by luck.
+    risks: np.ndarray
 
     @cached_property
     def places_to_cut(self) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
@@ -66,11 +67,13 @@ class Candidates:
 
 
 def induce(patients: Patients, steps: Sequence[StepScores], prices: np.ndarray) -> Solutions:
-    if_negative = prices[:, :1] * (patients.weights * patients.risks)
-    if_positive = prices[:, 1:] * (patients.weights * (1 - patients.risks))
-    if_going_on = if_negative + if_positive  # Past the last step there is no call, which is wrong either way
+    def if_called(risks: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+        return prices[:, :1] * (patients.weights * risks), prices[:, 1:] * (patients.weights * (1 - risks))
+
+    if_going_on = np.add(*if_called(patients.risks))  # Past the last step there is no call, which is wrong either way
     lows, highs = np.empty((2, len(prices), len(steps)))
     for index, step in reversed(list(enumerate(steps))):
+        if_negative, if_positive = if_called(step.risks)
         rows, ends, cuts = step.places_to_cut
         going_on = if_going_on[:, rows]
         ruling_out = totals_up_to(if_negative[:, rows] - going_on, ends)
@@ -109,17 +112,17 @@ def candidates_with(
     patients: Patients, steps: Sequence[StepScores], prices: np.ndarray, *, lows: np.ndarray, highs: np.ndarray
 ) -> Candidates:
     reached, ruled_out, ruled_in = exits(steps, lows, highs).swapaxes(0, 1)
-    not_found, not_cleared = ~ruled_in.any(axis=0), ~ruled_out.any(axis=0)
+    no_call = reached[-1] & ~ruled_out[-1] & ~ruled_in[-1]
     weights = patients.weights
-    return Candidates(
-        prices=prices,
-        lows=lows,
-        highs=highs,
-        cost=np.array([step.cost for step in steps]) @ np.array([rows @ weights for rows in reached]),
-        missed=not_found @ (weights * patients.labels),
-        likely_missed=not_found @ (weights * patients.risks),
-        likely_alarms=not_cleared @ (weights * (1 - patients.risks)),
-    )
+    cost = np.zeros(len(prices))
+    likely_missed = no_call @ (weights * patients.risks)
+    likely_alarms = no_call @ (weights * (1 - patients.risks))
+    for index, step in enumerate(steps):
+        cost += reached[index] @ weights * step.cost
+        likely_missed += ruled_out[index] @ (weights * step.risks)
+        likely_alarms += ruled_in[index] @ (weights * (1 - step.risks))
+    missed = ~ruled_in.any(axis=0) @ (weights * patients.labels)
+    return Candidates(prices, lows, highs, cost, missed, likely_missed, likely_alarms)
 
 
 def candidates_at(patients: Patients, steps: Sequence[StepScores], prices: np.ndarray) -> Candidates:

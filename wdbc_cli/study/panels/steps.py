@@ -20,10 +20,11 @@ from wdbc_cli.tables.dataset import Dataset
 LEAST_SAVING = 0.03  # Of the mean cost. A step that saves less is not worth a clinic's trouble
 MOST_PATIENTS = 2000  # Of each class, for placing cut-offs
 LABEL_SHARE = 0.25  # Of a patient's own label in the risk by which errors are counted
+OWN_SHARE = 0.5  # At an early step, of that step's own risk, whose tails are smooth where the others' are not
 PULL = 8.0  # The penalty that holds that risk near the reference's
-# Cut-offs that were chosen to fit the training rows sit too close to them. So each early step's zone of doubt is
-# widened, down and up, by this many standard errors of a class's mean score.
-MARGINS = (2.0, 1.0)
+# A cut-off that was chosen to fit the training rows sits too close to their cases. So an early step's rule-out
+# cut-off is lowered by this many standard errors of the cases' mean score.
+MARGIN = 1.5
 
 
 @dataclass(frozen=True, eq=False)
@@ -55,28 +56,30 @@ class StepLearner:
         self.labels = data.labels[split.train]
         self.weights = data.weights[split.train]
         self.rows = sample_of_patients(self.labels, data.patients[split.train])
-        self.patients = self.sampled_patients(reference)
+        risks = best_risks(self.scores[reference], [self.scores[link] for link in chain], self.labels, self.weights)
+        self.risks = LABEL_SHARE * self.labels + (1 - LABEL_SHARE) * risks
+        self.patients = self.sampled_patients()
         (last_step,) = self.step_scores([reference], self.rows)
         self.aims = Aims(self.patients, last_step, settings.aim, settings.tolerance)
 
-    def sampled_patients(self, reference: Link) -> Patients:
+    def sampled_patients(self) -> Patients:
         labels, weights, rows = self.labels, self.weights, self.rows
-        risks = best_risks(self.scores[reference], [self.scores[link] for link in self.chain], labels, weights)
-        risks = LABEL_SHARE * labels + (1 - LABEL_SHARE) * risks
         scale = np.bincount(labels, weights) / np.bincount(labels[rows], weights[rows])
         ids = self.data.patients[self.split.train]
-        return Patients(ids[rows], (weights * scale[labels])[rows], labels[rows], risks[rows])
+        return Patients(ids[rows], (weights * scale[labels])[rows], labels[rows], self.risks[rows])
 
     def step_scores(self, links: Sequence[Link], rows: np.ndarray | slice) -> list[StepScores]:
         """As `Protocol.apply` has it: a step of which nothing was had makes no call, unless it is the last."""
         steps = []
         taken: Panel = frozenset()
         for link in links:
-            scores = self.scores[link]
+            scores, risks = self.scores[link], self.risks
             if link is not links[-1]:
                 added = np.array(columns_of(self.data, link.panel - taken))
                 scores = np.where(has_any(self.data.values[np.ix_(self.split.train, added)]), scores, np.nan)
-            steps.append(StepScores(scores[rows], cost_of(self.data, link.panel) - cost_of(self.data, taken)))
+                risks = risks + OWN_SHARE * np.nan_to_num(expit(scores) - risks)
+            cost = cost_of(self.data, link.panel) - cost_of(self.data, taken)
+            steps.append(StepScores(scores[rows], cost, risks[rows]))
             taken = link.panel
         return steps
 
@@ -129,24 +132,21 @@ class StepLearner:
         return chains
 
     def protocol(self, links: Sequence[Link], lows: np.ndarray, highs: np.ndarray) -> LearnedProtocol:
-        errors = np.array([self.standard_errors(link) for link in links])
-        errors[-1] = 0
-        lows = lows - MARGINS[0] * errors[:, 1]
-        highs = highs + MARGINS[1] * errors[:, 0]
+        lows = lows - MARGIN * np.array([*map(self.standard_error, links[:-1]), 0])
         taken = exits(self.step_scores(links, slice(None)), lows[None], highs[None])[:, :, 0]
         by_class = [self.weights * (self.labels == label) for label in (0, 1)]
         shares = np.array([taken @ weights / weights.sum() for weights in by_class])
         steps = map(Step, [link.fitted.predictor for link in links], lows.tolist(), highs.tolist())
         return LearnedProtocol(Protocol(tuple(steps)), tuple(link.panel for link in links), shares)
 
-    def standard_errors(self, link: Link) -> np.ndarray:
-        """Of the mean score of those without the disease and of those with it, from the classes' mean variance."""
+    def standard_error(self, link: Link) -> float:
+        """Of the cases' mean score, from the two classes' mean variance."""
         known = ~np.isnan(self.scores[link])
         scores, labels, weights = self.scores[link][known], self.labels[known], self.weights[known]
         sizes = np.maximum(np.bincount(labels, weights, 2), 1)
         means = np.bincount(labels, weights * scores, 2) / sizes
         variances = np.bincount(labels, weights * np.square(scores - means[labels]), 2) / sizes
-        return np.sqrt(variances.mean() / sizes)
+        return float(np.sqrt(variances.mean() / sizes[1]))
 
 
 def best_risks(
