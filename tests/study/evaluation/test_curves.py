@@ -11,7 +11,7 @@ from sklearn.linear_model import LogisticRegression
 from wdbc_cli.study.evaluation.calibration import calibration, slope_of, smooth_calibration
 from wdbc_cli.study.evaluation.curves import curves_of
 from wdbc_cli.study.evaluation.predictions import likelihood_ratios
-from wdbc_cli.study.evaluation.prevalence import at_prevalence, predictive_values
+from wdbc_cli.study.evaluation.prevalence import at_prevalence
 from wdbc_cli.study.evaluation.scores import Evaluator
 
 rng = np.random.default_rng(0)
@@ -129,8 +129,3 @@ def test_likelihood_ratios_match_scikit_learn(predicted):
     ratios = likelihood_ratios(EVALUATOR, predicted(LOGITS))
     wanted = metrics.class_likelihood_ratios(LABELS, LOGITS >= 0)
     assert (ratios.positive.value, ratios.negative.value) == pytest.approx(wanted)
-
-
-def test_predictive_values_by_hand():
-    # Of 1,000 people, 100 are ill and 90 found; 180 of the other 900 are flagged.
-    assert predictive_values(0.9, 0.8, 0.1) == pytest.approx((90 / 270, 720 / 730))

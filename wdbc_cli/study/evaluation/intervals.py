@@ -70,21 +70,18 @@ UNKNOWN = Estimate(nan, nan, nan)
 NO_DIFFERENCE = Estimate(0.0, 0.0, 0.0)  # Of a method from itself
 
 
-def half_width(per_fold: np.ndarray, folds: int) -> float:
-    """Of Nadeau and Bengio's corrected resampled t: t × sd × √(1/J + n_test/n_train) over J folds.
-
-    Training sets overlap, so more repeats shrink only the first term: they are not more patients.
-    """
-    count = len(per_fold)
-    return float(stdtrit(count - 1, 1 - TAIL) * per_fold.std(ddof=1) * sqrt(1 / count + 1 / (folds - 1)))
-
-
 def resampled_t(per_fold: np.ndarray, folds: int) -> Estimate:
-    """For an unbounded score or a paired difference. Folds with nothing to score, NaN, are passed over."""
+    """Nadeau and Bengio's corrected resampled t: ± t × sd × √(1/J + n_test/n_train) over J folds, passing over NaN.
+
+    It is for a score that is known only fold by fold. Training sets overlap, so more repeats shrink only the first
+    term: they are not more patients.
+    """
     scored = per_fold[~np.isnan(per_fold)]
-    if len(scored) < 2:
+    count = len(scored)
+    if count < 2:
         return UNKNOWN
-    mean, half = float(scored.mean()), half_width(scored, folds)
+    mean = float(scored.mean())
+    half = float(stdtrit(count - 1, 1 - TAIL) * scored.std(ddof=1) * sqrt(1 / count + 1 / (folds - 1)))
     return Estimate(mean, mean - half, mean + half)
 
 

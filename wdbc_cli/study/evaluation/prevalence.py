@@ -6,7 +6,6 @@ Only the mix of patients changes: each class is taken to look as it does in the 
 from collections.abc import Callable
 from dataclasses import astuple, dataclass
 from functools import partial
-from math import nan
 
 import numpy as np
 from scipy.special import expit, logit
@@ -28,15 +27,6 @@ def weights_at(evaluator: Evaluator, prevalence: float | None) -> np.ndarray:
         return evaluator.weights
     wanted = np.array([1 - prevalence, prevalence])[evaluator.labels] * evaluator.patient_count
     return evaluator.weights * wanted / evaluator.class_sizes[evaluator.labels]
-
-
-def predictive_values(sensitivity: float, specificity: float, prevalence: float) -> tuple[float, float]:
-    """PPV and NPV by Bayes' rule; NaN for a call that is never made."""
-    found = prevalence * sensitivity
-    missed = prevalence * (1 - sensitivity)
-    cleared = (1 - prevalence) * specificity
-    alarms = (1 - prevalence) * (1 - specificity)
-    return found / ((found + alarms) or nan), cleared / ((cleared + missed) or nan)
 
 
 @dataclass(frozen=True)
