@@ -21,14 +21,17 @@ def run(context: Context) -> ClassifyResult:
     )
 
     Model.of(result.recommended, data, result.protocol).save(context.folder / "model.npz")
-    context.write_table("predictions.csv", prediction_table(data, context.folds, result.predictions))
+    names = [*result.routes, "selected"]
+    predictions = {name: result.predictions[name] for name in names}
+    curves = {name: result.curves[name] for name in names}
+    context.write_table("predictions.csv", prediction_table(data, context.folds, predictions))
     context.write_table("coefficients.csv", coefficient_rows(result.formulas))
     if result.scan:
         context.write_table("scan.csv", map(vars, result.scan))
-    context.write_table("roc.csv", roc_table(result.curves))
-    context.write_table("net_benefit.csv", net_benefit_table(result.curves))
-    context.write_table("calibration.csv", calibration_rows(result.curves))
-    context.write_table("risks.csv", risk_rows(result.curves))
+    context.write_table("roc.csv", roc_table(curves))
+    context.write_table("net_benefit.csv", net_benefit_table(curves))
+    context.write_table("calibration.csv", calibration_rows(curves))
+    context.write_table("risks.csv", risk_rows(curves))
     return result
 
 

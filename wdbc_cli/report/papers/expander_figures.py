@@ -74,7 +74,7 @@ def crop(axes: Axes, losses: np.ndarray) -> None:
 
 def oof_expand(results: Results) -> Iterator[Picture]:
     features = results.result("oof-expand", ExpansionResult).features
-    caption = "Out-of-fold error of each costly feature. At 1 variance, the dashed line, guessing the mean does about as well."
+    caption = "Out-of-fold error of each costly feature. Guessing the mean scores about 1 variance, the dashed line."
     yield from paged("feature_errors", caption, features, partial(feature_errors, results.names))
 
 

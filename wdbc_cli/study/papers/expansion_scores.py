@@ -91,7 +91,7 @@ class FeatureError:
 class ExpansionResult:
     mse: float  # In training variances
     mse_raw: float
-    mse_of_mean: float
+    mse_of_mean: float  # Of guessing each feature's training mean
     network: str
     inputs: str
     epochs: int  # The most that it may train for
