@@ -4,19 +4,27 @@ papers: true                        # Also run the two papers' stages, which nee
 
 # The table, and what its columns are.
 data:
-  path: data/wdbc.csv               # CSV, TSV, xlsx or ARFF file, relative to this file; null is WDBC
+  path: data/wdbc.csv               # The table's file, relative to this one; null is WDBC
   sheet: null                       # The sheet of a workbook that holds several tables
+  encoding: null                    # Of a text file, such as gbk or cp1250; null detects it
+  separator: null                   # The character between cells, or tab or space; null detects it
+  decimal: null                     # The decimal mark; null detects it
+  header: []                        # The header's line or lines, from 1; 0 is no header, and empty detects it
+  skip: []                          # The numbers of lines to pass over: [2, 61-63]
+  layout: null                      # wide has a row for each patient, long one for each result, transposed a column for each patient
   columns: []                       # Column names, for a file with no header
   target: null                      # The column that holds the diagnosis
   positive: []                      # The value or values of the target that mean the disease
   negative: []                      # The values that mean no disease; empty is all others. The rest are left out
   id: null                          # The column that names each row; rows with one id share a fold
-  group: null                       # A column whose equal values share a fold, such as the patient
+  group: null                       # The patient's column, or a part of one: id ~ ^[^_]+. Equal values share a fold
   site: null                        # The column that names each row's centre; it is no feature and no patient
   subgroups: []                     # Columns to break the results down by; they stay features unless dropped
   drop: []                          # Columns to leave out
   categorical: []                   # Columns whose values are codes, not amounts
   missing: {}                       # More markers of a missing cell, by column: {glucose: [0], "*": [-9]}
+  recode: {}                        # Values to replace, by a number, a level, low, high or null: {ct: {Undetermined: 40}}
+  ordered: {}                       # Levels to read as ranks, lowest first: {grade: [mild, moderate, severe]}
   complete_cases: false             # Leave out rows with a missing cell, in place of imputing
   cheap: []                         # A panel that you hope will do, if any; WDBC: radius and area
   measurements: {}                  # Prices: {crp: 6.5, blood: {columns: [a, b], cost: 9}}; any other column costs 1

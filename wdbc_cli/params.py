@@ -1,5 +1,6 @@
 """Every parameter, with its type, default and meaning. `params.yaml` and its manual page are written from this."""
 
+import io
 import re
 import warnings
 from collections.abc import Iterator
@@ -108,11 +109,53 @@ class NameParams(Section):
 Name = Annotated[NameParams, BeforeValidator(lambda value: {"name": value} if isinstance(value, str) else value)]
 
 
+PART_OF = " ~ "  # In `data.group`, between a column and the pattern that takes a part of its values
+
+
+def _group(value: str) -> str:
+    try:
+        re.compile(value.partition(PART_OF)[2])
+    except re.error as error:
+        raise ValueError(f"write a regular expression after the ~ ({error})") from None
+    return value
+
+
+def _encoding(value: str) -> str:
+    try:
+        io.TextIOWrapper(io.BytesIO(), value)
+    except LookupError:
+        raise ValueError("use a name such as utf-8, cp1250, gbk or shift_jis") from None
+    return value
+
+
+def _separator(value: str) -> str:
+    character = {"tab": "\t", "\\t": "\t", "space": " ", "comma": ",", "semicolon": ";"}.get(value, value)
+    if len(character) != 1 or character in '"\r\n':
+        raise ValueError("use one character, tab or space")
+    return character
+
+
+Lines = Annotated[list[Annotated[int, Field(ge=0)]], _spans(doubling=False), _distinct]
+
+
 class DataParams(Section):
     """The table, and what its columns are."""
 
-    path: str | None = Field(None, description="CSV, TSV, xlsx or ARFF file, relative to this file; null is WDBC")
+    path: str | None = Field(None, description="The table's file, relative to this one; null is WDBC")
     sheet: str | None = Field(None, description="The sheet of a workbook that holds several tables")
+    encoding: Annotated[str, AfterValidator(_encoding)] | None = Field(
+        None, description="Of a text file, such as gbk or cp1250; null detects it"
+    )
+    separator: Annotated[str, AfterValidator(_separator)] | None = Field(
+        None, description="The character between cells, or tab or space; null detects it"
+    )
+    decimal: Literal[".", ","] | None = Field(None, description="The decimal mark; null detects it")
+    header: Lines = Field([], description="The header's line or lines, from 1; 0 is no header, and empty detects it")
+    skip: Lines = Field([], description="The numbers of lines to pass over: [2, 61-63]")
+    layout: Literal["wide", "long", "transposed"] | None = Field(
+        None,
+        description="wide has a row for each patient, long one for each result, transposed a column for each patient",
+    )
     columns: Words = Field([], description="Column names, for a file with no header")
     target: str | None = Field(None, description="The column that holds the diagnosis")
     positive: Words = Field([], description="The value or values of the target that mean the disease")
@@ -120,7 +163,9 @@ class DataParams(Section):
         [], description="The values that mean no disease; empty is all others. The rest are left out"
     )
     id: str | None = Field(None, description="The column that names each row; rows with one id share a fold")
-    group: str | None = Field(None, description="A column whose equal values share a fold, such as the patient")
+    group: Annotated[str, AfterValidator(_group)] | None = Field(
+        None, description="The patient's column, or a part of one: id ~ ^[^_]+. Equal values share a fold"
+    )
     site: str | None = Field(
         None, description="The column that names each row's centre; it is no feature and no patient"
     )
@@ -129,6 +174,12 @@ class DataParams(Section):
     categorical: Words = Field([], description="Columns whose values are codes, not amounts")
     missing: Annotated[dict[str, Words], BeforeValidator(_markers)] = Field(
         {}, description='More markers of a missing cell, by column: {glucose: [0], "*": [-9]}'
+    )
+    recode: dict[str, dict[str, str | None]] = Field(
+        {}, description="Values to replace, by a number, a level, low, high or null: {ct: {Undetermined: 40}}"
+    )
+    ordered: dict[str, Annotated[Words, _some]] = Field(
+        {}, description="Levels to read as ranks, lowest first: {grade: [mild, moderate, severe]}"
     )
     complete_cases: bool = Field(False, description="Leave out rows with a missing cell, in place of imputing")
     cheap: Words = Field([], description="A panel that you hope will do, if any; WDBC: radius and area")

@@ -54,7 +54,6 @@ def test_the_smallest_files(read, text, values):
     ("text", "cause"),
     [
         ("agee,crp\n50,1\n", 'lacks the column "age".*"agee"'),
-        ("age,crp\n50,high\n", 'line 2, column "crp"'),
         ("50,1\n61,2\n", "no header"),
     ],
 )

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from wdbc_cli.errors import InputError
 from wdbc_cli.params import DataParams
-from wdbc_cli.tables import table
+from wdbc_cli.tables.read import body
 from wdbc_cli.tables.limits import LIMITS
 from wdbc_cli.tables.load import load_dataset
 
@@ -85,7 +85,7 @@ def test_reads_as_the_clean_file(load, kind):
 
 
 STOPS = {
-    "bad cell": (CLEAN.replace("1300.5", "12 mg"), 'labs.csv, line 3, column "crp": "12 mg" is not a number'),
+    "bad cell": (CLEAN.replace("1300.5", "ca. 12"), 'labs.csv, line 3, column "crp": "ca. 12" is not a number'),
     "bad cell under a title": ("Report\n\n" + CLEAN.replace("47", "4?"), 'line 6, column "age"'),
     "bad cell after a line break": (CLEAN.replace("never", '"ne\nver"', 1).replace("61", "x"), "line 4"),
     "infinity": (CLEAN.replace("1.25", "inf"), '"inf" is not a number'),
@@ -103,7 +103,7 @@ STOPS = {
     "one name twice": (CLEAN.replace("crp", "age"), '2 columns named "age"'),
     "header only": (HEADER, "no rows"),
     "empty": ("", "is empty"),
-    "old workbook": (b"\xd0\xcf\x11\xe0" + bytes(99), ".xls"),
+    "old workbook": (b"\xd0\xcf\x11\xe0" + bytes(99), "password"),
     "damaged workbook": (b"PK\x03\x04" + bytes(99), "damaged"),
     "utf-16 with no mark": (CLEAN.encode("utf-16-le"), "encoding"),
     "bad arff": ("@relation r\n@attribute a {x,y}\n@data\nz\n", "line 4 is not valid ARFF"),
@@ -154,7 +154,7 @@ def test_a_category_called_total_is_a_patient(load, labs):
 
 
 def test_chunks_join_up(load, monkeypatch):
-    monkeypatch.setattr(table, "_CELLS_PER_CHUNK", 1)
+    monkeypatch.setattr(body, "CELLS_PER_BLOCK", 1)
     rows = [f"{row % 97};{row},5;{'yes' if row % 2 else 'no'}" for row in range(4001)]
     rows[2500], rows[2000] = "1;<0,5;no", ""
     dataset = load("a;b;outcome\n" + "\n".join(rows), cheap="a")
@@ -170,8 +170,6 @@ def workbook(**sheets):
         sheet = book.create_sheet(title)
         for row in rows:
             sheet.append(row)
-        if sheet["B3"].value == "007":
-            sheet["B3"], sheet["B3"].number_format = 7, "000"
     content = io.BytesIO()
     book.save(content)
     return content.getvalue()

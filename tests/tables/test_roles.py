@@ -100,7 +100,7 @@ def test_a_feature_called_label_is_renamed(load, labs):
 
 
 def test_rows_of_one_patient_share_a_fold(load, labs):
-    assert list(load(labs.assign(id=["b", "a", "B", ""] * 10), cheap="age").patients[:8]) == [0, 1, 0, 2, 0, 1, 0, 3]
+    assert list(load(labs.assign(id=["b", "a", "B", "c"] * 10), cheap="age").patients[:8]) == [0, 1, 0, 2] * 2
     by_patient = load(labs.assign(patient_id=np.arange(40) // 4), cheap="age")
     assert (by_patient.layout.id, by_patient.layout.group) == ("id", "patient_id")
     assert list(by_patient.patients) == list(np.arange(40) // 4)
@@ -132,17 +132,15 @@ def test_detection_limits(load, labs):
     assert dataset.reading.censored == {"crp": 3}
 
 
-def test_units_in_every_cell_are_not_categories(load, labs):
-    with pytest.raises(InputError, match='line 2, column "crp"'):
-        load(labs.assign(crp=labs.crp.astype(str) + " mg"), cheap="age")
-
-
 @pytest.mark.parametrize(
     ("values", "levels"),
     [
         (["never", "Never", "never.", "daily", "never"], ("daily", "never")),
         (["AA", "Aa", "aa", "AA", "AA"], ("AA", "Aa", "aa")),
-        (["<40", "40-60", ">60", "<40", ">60"], ("<40", ">60", "40-60")),
+        (["'never'", "never", "'daily'", "'daily'", "never"], ("daily", "never")),
+        (["neg", "1+", "2+", "1+", "2+"], ("1+", "2+", "neg")),
+        (["0/0", "0/1", "1/1", "0/1", "0/0"], ("0/0", "0/1", "1/1")),
+        (["2a", "2b", "3a", "1", "2a"], ("1", "2a", "2b", "3a")),
     ],
 )
 def test_categories(load, labs, values, levels):

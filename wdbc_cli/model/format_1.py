@@ -70,7 +70,9 @@ def unwrapped(node: Any) -> Any:
 
 def table(layout: dict[str, Any]) -> dict[str, Any]:
     renamed = {new: layout[old] for old, new in TABLE_KEYS.items()}
-    return {"kind": "table", **renamed, "missing codes": {"settings": layout["missing"]}}
+    unknown = {"rescaled": False, "other labels left out": False, "patient pattern": None}
+    empty: dict[str, Any] = {key: {"settings": {}} for key in ("recoded values", "units", "file settings")}
+    return {"kind": "table", **renamed, **unknown, **empty, "missing codes": {"settings": layout["missing"]}}
 
 
 def step(scorer: dict[str, Any], low: float, high: float) -> dict[str, Any]:

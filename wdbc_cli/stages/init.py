@@ -40,6 +40,8 @@ def start_study(
 
     settings = with_files(settings, partial(as_written, folder))
     settings |= {"data.target": data.layout.target, "data.positive": list(data.layout.positive)}
+    if params.data.path:
+        settings |= {f"data.{key}": value for key, value in data.reading.found.items()}
     settings.setdefault("papers", params.data.path is None)
     if not data.layout.is_wdbc:  # The order of the columns means nothing, so they are no sequence
         settings.setdefault("benchmark.models", [model for model in params.benchmark.models if model != "gru_svm"])

@@ -1,17 +1,23 @@
-"""The cells of one column, and their values as numbers, as categories or as typed."""
+"""The cells of one column, and their values as categories or as typed."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Iterable
-from dataclasses import dataclass
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
-from wdbc_cli.errors import InputError
-from wdbc_cli.tables.dialect import two_readings
-from wdbc_cli.tables.names import tidy
-from wdbc_cli.tables.notation import MISSING_KEYS, NO_NUMBER, level_key, level_name, limit_of, readings, spell
+from wdbc_cli.tables.notation import (
+    MISSING_KEYS,
+    is_word,
+    level_key,
+    level_name,
+    plain_number,
+    readings,
+    spell,
+    unit_of,
+)
 
 
 @dataclass(frozen=True)
@@ -31,115 +37,112 @@ class Levels:
 
 @dataclass(frozen=True)
 class Cells:
-    """Plain numbers are held apart from the rest, so that only the rest is ever looked at cell by cell.
+    """Plain numbers are held apart from the rest, so that only each distinct text is ever looked at."""
 
-    Both series are indexed by the record's place in the file, which lets a message name its line.
-    """
+    name: str  # As the file has it, which is what a message must give
+    numbers: np.ndarray  # (rows,) NaN where the cell is blank or holds text
+    texts: tuple[str, ...]  # Each occurs in some row
+    codes: np.ndarray  # (rows,) an index into `texts`, or -1
+    decimal: str | None = None  # The file's decimal mark, if that is known
 
-    name: str
-    numbers: pd.Series  # Every row; NaN where the cell is blank or is in `text`
-    text: pd.Series  # Only the rows that hold something else
-    decimal: str | None
-    locate: Callable[[int], str]
+    @classmethod
+    def of_numbers(cls, name: str, numbers: np.ndarray, decimal: str | None = None) -> "Cells":
+        return cls(name, numbers, (), np.broadcast_to(-1, len(numbers)), decimal)
 
-    def _holding(self, numbers: pd.Series, text: pd.Series) -> "Cells":
-        return Cells(self.name, numbers, text, self.decimal, self.locate)
+    def holding(self, texts: np.ndarray, rows: np.ndarray) -> "Cells":
+        """With these texts, of which None is a blank, in these rows, and no other text."""
+        codes = np.full(len(self.numbers), -1, np.int32)
+        codes[rows], distinct = pd.factorize(texts)
+        return replace(self, texts=tuple(distinct), codes=codes)
 
-    def take(self, rows: pd.Index) -> "Cells":
-        # Leaving out rows at the foot, the usual case, needs no copy.
-        top = self.numbers.iloc[: len(rows)]
-        numbers = top if top.index.equals(rows) else self.numbers.loc[rows]
-        return self._holding(numbers, self.text[self.text.index.isin(rows)])
+    def take(self, rows: np.ndarray) -> "Cells":
+        """These rows, of which -1 gives a blank."""
+        taken = Cells.of_numbers(self.name, np.where(rows < 0, np.nan, self.numbers[rows]), self.decimal)
+        return taken.holding(self._per_row(self.texts, None)[rows[rows >= 0]], rows >= 0) if self.texts else taken
 
-    def without(self, markers: Collection[str] = ()) -> "Cells":
-        """Blank the usual markers of a missing value, and these."""
-        keys = MISSING_KEYS | {level_key(marker) for marker in markers}
-        gaps = [text for text in self.spellings if level_key(text) in keys]
-        codes = [readings(key)["."] for key in keys if "." in readings(key) and not limit_of(key)]
-        numbers = self.numbers.mask(self.numbers.isin(codes)) if codes else self.numbers
-        return self._holding(numbers, self.text[~self.text.isin(gaps)]) if gaps or codes else self
+    def _per_row(self, per_text: Iterable, otherwise: float | str | None) -> np.ndarray:
+        return np.array([*per_text, otherwise], float if isinstance(otherwise, float) else object)[self.codes]
+
+    def valued(self, per_text: Iterable[float]) -> np.ndarray:
+        """The column as numbers, given one for each text."""
+        return np.where(self.codes < 0, self.numbers, self._per_row(per_text, np.nan)) if self.texts else self.numbers
+
+    def recoded(self, changes: Mapping[str, str]) -> "Cells":
+        """With these values changed, and the usual markers of a missing value blank."""
+        if not changes and not self.texts:
+            return self
+        by_key = {level_key(old): new for old, new in changes.items()}
+        numbers = self.valued(plain_number(by_key.get(level_key(text), "")) for text in self.texts).copy()
+
+        def as_text(new: str) -> str | None:
+            return new if np.isnan(plain_number(new)) and level_key(new) not in MISSING_KEYS else None
+
+        kept = [text if level_key(text) not in MISSING_KEYS else None for text in self.texts]
+        changed = (as_text(by_key[key]) if text and (key := level_key(text)) in by_key else text for text in kept)
+        texts = self._per_row(changed, None)
+        for old, new in by_key.items():
+            rows = self.numbers == plain_number(old)
+            numbers[rows] = plain_number(new)
+            texts[rows] = as_text(new)
+        return replace(self, numbers=numbers).holding(texts, np.arange(len(texts)))
+
+    def without(self, markers: Iterable[str]) -> "Cells":
+        return self.recoded(dict.fromkeys(markers, "")) if self.texts else self
+
+    def rows_with(self, texts: Iterable[str]) -> np.ndarray:
+        wanted = set(texts)
+        return np.isin(self.codes, [code for code, text in enumerate(self.texts) if text in wanted])
+
+    @property
+    def is_filled(self) -> np.ndarray:
+        return (self.codes >= 0) | ~np.isnan(self.numbers)
+
+    @cached_property
+    def filled(self) -> int:
+        return int(np.count_nonzero(self.is_filled))
+
+    @cached_property
+    def sorted_numbers(self) -> np.ndarray:
+        return np.sort(self.numbers[~np.isnan(self.numbers)])
+
+    @cached_property
+    def distinct(self) -> int:
+        numbers = self.sorted_numbers
+        return int(np.count_nonzero(numbers[1:] != numbers[:-1])) + bool(len(numbers)) + len(self.texts)
 
     @cached_property
     def spellings(self) -> dict[str, int]:
         """How many cells hold each text."""
-        return self.text.value_counts(sort=False).to_dict() if len(self.text) else {}
-
-    @cached_property
-    def filled(self) -> int:
-        return int(self.numbers.count()) + len(self.text)
-
-    @cached_property
-    def distinct(self) -> int:
-        return int(self.numbers.nunique()) + len(self.spellings)
+        return dict(zip(self.texts, np.bincount(self.codes[self.codes >= 0]).tolist(), strict=True))
 
     @cached_property
     def words(self) -> dict[str, int]:
-        """How many cells hold each text that no column of numbers could."""
-        spellings = self.spellings.items()
-        return {text: count for text, count in spellings if not readings(text) and level_key(text) not in NO_NUMBER}
-
-    @cached_property
-    def censored(self) -> int:
-        """How many cells are past a detection limit."""
-        return sum(count for text, count in self.spellings.items() if limit_of(text) and text not in self.words)
-
-    def _places(self) -> np.ndarray:
-        return self.numbers.index.searchsorted(self.text.index)
+        """How many cells hold each text that no column of amounts could. A word after every number is their unit."""
+        words = {text: self.spellings[text] for text in self.texts if is_word(text)}
+        if len(words) > 2 and sum(words.values()) > 0.8 * self.filled:
+            unit, *others = {unit_of(text) for text in words}
+            if unit and not others and (len(unit) > 1 or not unit.isascii()):
+                return {}
+        return words
 
     def typed(self) -> np.ndarray:
         """Each cell as text; empty where blank."""
-        cells = np.full(len(self.numbers), "", dtype=object)
-        known = self.numbers.notna().to_numpy()
+        cells, known = self._per_row(self.texts, ""), ~np.isnan(self.numbers)
         cells[known] = [spell(number) for number in self.numbers[known]]
-        cells[self._places()] = self.text.to_numpy()
         return cells
 
     @cached_property
     def levels(self) -> Levels:
         """The column as categories. Spellings that differ only in case or spacing are one, under the commonest."""
-        codes, numbers = pd.factorize(self.numbers.to_numpy())
-        text_codes, texts = pd.factorize(self.text.to_numpy())
-        codes[self._places()] = text_codes + len(numbers)
-        spelled = [*map(spell, numbers), *map(level_name, texts)]
+        codes, numbers = pd.factorize(self.numbers)
+        codes = np.where(self.codes >= 0, self.codes + len(numbers), codes)
+        spelled = [*map(spell, numbers), *map(level_name, self.texts)]
         counts: Counter[str] = Counter()
         for name, count in zip(spelled, np.bincount(codes[codes >= 0]), strict=True):
             counts[name] += count
         commonest = {level_key(name): name for name in sorted(counts, key=lambda name: (counts[name], name))}
-        order = sorted(commonest, key=lambda key: (readings(key).get(".", np.inf), key))
+        order = sorted(commonest, key=lambda key: (readings(key)["."].value if "." in readings(key) else np.inf, key))
         position = {key: index for index, key in enumerate(order)}
         recoded = np.array([*(position[level_key(name)] for name in spelled), -1])[codes]
         merged = tuple(sorted(counts.keys() - commonest.values()))
         return Levels(tuple(commonest[key] for key in order), recoded, merged)
-
-    def amounts(self, advice: str = "") -> np.ndarray:
-        """The column as numbers. A cell that is not one stops the run."""
-        if self.words:
-            word, count = next(iter(self.words)), sum(self.words.values())
-            others = f" (nor are {count - 1} more in the column)" if count > 1 else ""
-            raise self.fault(word, f'"{tidy(word)[:60]}" is not a number{others}. Mend it or leave it blank{advice}.')
-        values = self.numbers.to_numpy()
-        if self.spellings:
-            values = values.copy()
-            values[self._places()] = self.text.map(self._text_values()).to_numpy(float)
-        return values
-
-    def _text_values(self) -> dict[str, float]:
-        """A column has one decimal mark: that which its own cells prove, or else the file's."""
-        found = {text: reading for text in self.spellings if (reading := readings(text))}
-        proofs = [mark for reading in found.values() if len(reading) == 1 for mark in reading]
-        if (self.numbers % 1 > 0).any():
-            proofs.insert(0, self.decimal or ".")
-        mark = proofs[0] if proofs else self.decimal
-        for text, reading in found.items():
-            if mark is None and len(set(reading.values())) > 1:
-                raise self.fault(text, two_readings(text))
-            if mark is not None and mark not in reading:
-                raise self.fault(text, f'"{text}" does not have the decimal mark "{mark}" of the rest. Use one mark.')
-            if not np.isfinite(reading[mark or "."]):
-                raise self.fault(text, f'"{text}" is too large for a number. Mend it or leave it blank.')
-        return {text: reading[mark or "."] for text, reading in found.items()}
-
-    def fault(self, text: str, complaint: str) -> InputError:
-        """An error that points to the first cell with this text."""
-        record = self.text.index[self.text == text][0]
-        return InputError(f'{self.locate(record)}, column "{self.name}": {complaint}')

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -61,6 +62,12 @@ class Layout:
     header: tuple[str, ...] = ()  # Every column of the file, in order, for a later file that has no header
     missing: dict[str, list[str]] = field(default_factory=dict)
     is_wdbc: bool = False
+    is_rescaled: bool = False  # WDBC's columns were standardised, so their geometry cannot be checked
+    leaves_others_out: bool = False  # A label that is in neither list is no control
+    group_pattern: str | None = None  # A regular expression that takes the patient out of the group's values
+    recode: dict[str, dict[str, str]] = field(default_factory=dict)  # With `low`, `high` and ranks as their numbers
+    units: dict[str, str] = field(default_factory=dict)  # Those that the cells stated
+    file: dict[str, Any] = field(default_factory=dict)  # The `data` settings that say how to read such a file
 
 
 @dataclass(frozen=True)
@@ -73,6 +80,7 @@ class Reading:
     set_aside: dict[str, str] = field(default_factory=dict)  # Column -> reason
     censored: dict[str, int] = field(default_factory=dict)  # Column -> cells past a detection limit
     notes: tuple[str, ...] = ()
+    found: dict[str, Any] = field(default_factory=dict)  # The `data` settings that were detected, for `init` to write
 
 
 @dataclass(frozen=True)
@@ -100,7 +108,7 @@ class Dataset:
 
     @property
     def costly(self) -> tuple[int, ...]:
-        return tuple(column for column in self.every if column not in self.cheap)
+        return tuple(sorted(set(self.every) - set(self.cheap)))
 
     def is_cheap(self, measurement: Measurement) -> bool:
         return measurement.columns[0] in self.cheap

@@ -4,7 +4,7 @@ from wdbc_cli.errors import InputError
 
 LIMITS = {
     "rows": 2_000_000,
-    "columns": 5_000,
+    "columns": 60_000,
     "cells": 100_000_000,
     "megabytes": 1_000,
     "megabytes of workbook or ARFF data": 200,
@@ -14,3 +14,9 @@ LIMITS = {
 def check_limit(source: str, amount: float, unit: str) -> None:
     if amount > LIMITS[unit]:
         raise InputError(f"{source} has more than {LIMITS[unit]:,} {unit}, which is the limit. Use a part of it.")
+
+
+def check_shape(source: str, rows: int, columns: int) -> None:
+    check_limit(source, rows, "rows")
+    check_limit(source, columns, "columns")
+    check_limit(source, rows * columns, "cells")

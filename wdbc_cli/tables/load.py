@@ -1,6 +1,6 @@
-"""From a study's file and settings to a `Dataset`."""
+"""From a study's table and settings to a `Dataset`."""
 
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -8,115 +8,78 @@ import numpy as np
 import pandas as pd
 
 from wdbc_cli.errors import InputError
-from wdbc_cli.params import DataParams
-from wdbc_cli.tables import identity, wdbc
-from wdbc_cli.tables.costs import choose_cheap, measurements_of, read_prices, setups_of
+from wdbc_cli.params import PART_OF, DataParams
+from wdbc_cli.tables import wdbc
 from wdbc_cli.tables.dataset import Column, Dataset, Layout, Reading
-from wdbc_cli.tables.features import Feature, read_feature, suspicion
-from wdbc_cli.tables.groupings import check_not_sites, site_of, subgroup_of
-from wdbc_cli.tables.header import Head, column_names, read_head
-from wdbc_cli.tables.names import free_name, key, listing
-from wdbc_cli.tables.outcome import Outcome, find_target, read_outcome
-from wdbc_cli.tables.recognise import check_geometry, wdbc_names
-from wdbc_cli.tables.settings import Settings, names_in, resolve
-from wdbc_cli.tables.source import Source, frame_source, open_source
-from wdbc_cli.tables.summaries import without_summaries
-from wdbc_cli.tables.table import Table, read_body, reading
+from wdbc_cli.tables.names import free_name, listing
+from wdbc_cli.tables.read.files import read_table
+from wdbc_cli.tables.read.source import Source
+from wdbc_cli.tables.read.summaries import without_summaries
+from wdbc_cli.tables.reshape import check_not_transposed, gathered
+from wdbc_cli.tables.roles import costs, identity, patients, settings
+from wdbc_cli.tables.roles.doubts import doubts
+from wdbc_cli.tables.roles.features import Feature, read_features
+from wdbc_cli.tables.roles.groupings import site_of, subgroup_of
+from wdbc_cli.tables.roles.outcome import find_target, read_outcome
+from wdbc_cli.tables.table import Table
+from wdbc_cli.tables.wdbc.recognise import check_geometry, wdbc_names
+
+_FILE_SETTINGS = {"encoding", "separator", "decimal", "header", "skip", "layout"}
 
 
 @dataclass(frozen=True)
 class _Study:
-    """A table whose target, id and group are known."""
+    """The labelled rows of a table whose target, id and group are known."""
 
-    table: Table
-    settings: Settings
-    outcome: Outcome
+    table: Table  # With its missing cells blank and its values recoded
+    data: DataParams  # With the table's spelling of each name
     layout: Layout
+    reading: Reading
+    ids: np.ndarray
+    labels: np.ndarray
+    patients: np.ndarray
 
 
 def load_dataset(data: DataParams, frame: pd.DataFrame | None = None) -> Dataset:
-    """Read the study's table. Raises `MissingSettingError` for `target`, then for `positive`."""
+    """Read the study's table, or this frame. Raises `MissingSettingError` for `target`, then for `positive`."""
+    group, _, pattern = (part.strip() for part in (data.group or "").partition(PART_OF))
+    data = data.model_copy(update={"group": group or None})
     if frame is not None:
-        source = frame_source(frame)
+        name, content = "The data frame", frame
+    elif data.path:
+        name, content = Path(data.path).name, Path(data.path)
     else:
-        source = open_source(Path(data.path), data.sheet) if data.path else Source("bundled WDBC", wdbc.export_csv())
-    with reading(source):
-        study = _read_study(read_head(source, names_in(data)), data)
-        dataset = _labelled_rows(study, source.categorical)
-    if data.complete_cases:
-        dataset = _complete_cases(dataset)
-    return _with_free_names(_with_copies_tied(dataset))
+        name, content = "bundled WDBC", pd.DataFrame(wdbc.bundled())
+    table = read_table(Source(name, data, settings.names_in(data)), content).without_blank_rows()
+    if not len(table.lines):
+        raise InputError(f"{name} has no rows of values. Export the table again, with its patients.")
+    check_not_transposed(table, data)
+    dataset = _dataset(_study(gathered(without_summaries(table), data), data, pattern or None))
+    return _with_copies_tied(_complete_cases(dataset) if data.complete_cases else dataset)
 
 
-def _labelled_rows(study: _Study, nominal: Collection[str]) -> Dataset:
-    layout, labelled = study.layout, ~np.isnan(study.outcome.labels)
-    table, labels = study.table.keep(labelled), study.outcome.labels[labelled].astype(np.int64)
-    features, set_aside = _features(study, table, labels, nominal)
-    values = {feature.column.name: feature.values for feature in features}
-    names = list(values)
+def _study(typed: Table, data: DataParams, pattern: str | None) -> _Study:
+    renamed = wdbc_names(typed)
+    typed = typed.renamed(renamed)
+    data = settings.resolve(data, typed, renamed)
+    recode = settings.recodings(typed, data)
+    table = settings.all_marked(typed, data, recode)
 
-    notes = [*table.notes, *(note for feature in features for note in (*feature.notes, *suspicion(feature, labels)))]
-    if layout.is_wdbc:
-        notes += check_geometry(table.source, values)
-    settings = study.settings
-    listed = read_prices(Path(settings.data.prices)) if settings.data.prices else {}
-    measurements = measurements_of(names, settings.prices, layout.is_wdbc, listed)
-    if layout.group:
-        check_not_sites(layout.group, identity.shared(table.columns[layout.group]), labels)
-    cheap, cheap_notes = choose_cheap(table.source, names, measurements, _cheap_names(study, names, set_aside))
-    patients, patient_notes = _patients(table, layout)
-    return Dataset(
-        ids=identity.row_ids(study.table.columns.get(layout.id or ""), len(labelled))[labelled],
-        labels=labels,
-        patients=patients,
-        values=np.column_stack(list(values.values())),
-        columns=tuple(feature.column for feature in features),
-        cheap=cheap,
-        measurements=measurements,
-        layout=layout,
-        setups=setups_of(settings.data.setups, names, measurements),
-        site=site_of(table.marked(settings.site, settings.missing)) if settings.site else None,
-        subgroups=tuple(
-            subgroup_of(name, table.marked(name, settings.missing), name in settings.categorical)
-            for name in settings.subgroups
-        ),
-        reading=Reading(
-            source=table.source,
-            rows_read=len(labelled),
-            left_out=study.outcome.left_out,
-            set_aside=set_aside,
-            censored={feature.column.name: feature.censored for feature in features if feature.censored},
-            notes=(*notes, *cheap_notes, *patient_notes),
-        ),
-    )
+    taken = {data.id, data.group, data.site, *data.drop, *data.cheap, *(wdbc.COLUMNS if renamed else ())}
+    free = {name: cells for name, cells in table.columns.items() if name not in taken}
+    target = data.target or find_target(table.source, free, bool(renamed), table.has_header)
+    outcome = read_outcome(table, target, data)
+    labelled = ~np.isnan(outcome.labels)
+    labels = outcome.labels[labelled].astype(np.int64)
 
-
-def _read_study(head: Head, data: DataParams) -> _Study:
-    names = column_names(head, data.columns)
-    table = without_summaries(read_body(head, names, as_typed=[name for name in (data.id, data.group) if name]))
-    if data.columns and head.has_header and list(map(key, names)) != list(map(key, head.names)):
-        table = table.noting(f"data.columns replaces the file's own header: {listing(head.names, most=4)}.")
-    renamed = wdbc_names(table)
-    table = table.renamed(renamed)
-    settings = resolve(data, table, renamed)
-
-    taken = {
-        settings.id,
-        settings.group,
-        settings.site,
-        *settings.drop,
-        *settings.cheap,
-        *(wdbc.COLUMNS if renamed else ()),
-    }
-    target = settings.target
-    if target is None:
-        free = {name: table.marked(name, settings.missing) for name in table.columns if name not in taken}
-        target = find_target(table.source, free, bool(renamed), head.has_header or bool(data.columns))
-    outcome = read_outcome(table.source, target, table.marked(target, settings.missing), data.positive, data.negative)
-
-    spare = {name: cells for name, cells in table.columns.items() if name not in {target, *taken, *settings.wanted}}
-    id_name = settings.id or identity.find_id(spare)
-    spare.pop(id_name or "", None)
+    taken |= {target, *settings.wanted(data)}
+    kinds = identity.bookkeeping({name: cells for name, cells in table.columns.items() if name not in taken})
+    id_name = data.id or identity.find_id(table.columns, kinds)
+    group = data.group or identity.find_group(table.columns, {name: kinds[name] for name in kinds if name != id_name})
+    ids = patients.row_ids(typed.columns.get(id_name or ""), len(labelled))[labelled]
+    typed = replace(typed, columns={name: typed.columns[name] for name in (id_name, group) if name}).keep(labelled)
+    if id_name and not group and (pattern := patients.find_replicates(typed.columns[id_name], labels)):
+        group = id_name
     layout = Layout(
         target=target,
         positive=outcome.positive,
@@ -124,56 +87,122 @@ def _read_study(head: Head, data: DataParams) -> _Study:
         positive_name=outcome.name_of(outcome.positive),
         negative_name=outcome.name_of(outcome.negative),
         id=id_name,
-        group=settings.group or identity.find_group(spare),
-        header=tuple(renamed.get(name, name) for name in names),
-        missing=settings.missing,
+        group=group,
+        header=table.header,
+        missing=data.missing,
         is_wdbc=bool(renamed),
+        leaves_others_out=bool(data.negative),
+        group_pattern=pattern,
+        recode=recode,
+        file=data.model_dump(include=_FILE_SETTINGS, exclude_defaults=True),
     )
+    people, notes = _patients(typed, layout, labels, stated_id=data.id)
     if len(outcome.negative) > 1 and not data.negative:
-        table = table.noting(f'Column "{target}": {listing(outcome.negative)} all count as free of the disease.')
-    return _Study(table, settings, outcome, layout)
+        notes.append(f'Column "{target}": {listing(outcome.negative)} all count as free of the disease.')
+    roles = dict.fromkeys(data.drop, "named in data.drop") | {
+        data.site: "the site",
+        group: "the group",
+        id_name: "the id",
+    }
+    found = {"id": id_name, "group": f"{group}{PART_OF}{pattern}" if pattern else group}
+    reading = Reading(
+        source=table.source,
+        rows_read=len(labelled),
+        left_out=outcome.left_out,
+        set_aside=kinds | {name: role for name, role in roles.items() if name and name != target},
+        notes=(*table.notes, *notes),
+        found=table.found | {key: value for key, value in found.items() if value},
+    )
+    return _Study(table.keep(labelled), data, layout, reading, ids, labels, people)
 
 
-def _features(
-    study: _Study, table: Table, labels: np.ndarray, nominal: Collection[str]
-) -> tuple[list[Feature], dict[str, str]]:
+def _patients(table: Table, layout: Layout, labels: np.ndarray, stated_id: str | None) -> tuple[np.ndarray, list[str]]:
+    ties, rows = patients.ties_of(table, layout), len(labels)
+    patients.check_ties(table, ties, layout)
+    for name in ties.keys() - {stated_id}:
+        patients.check_not_sites(name, ties[name][ties[name] >= 0], labels[ties[name] >= 0])
+    people = patients.patients(rows, list(ties.values()))
+    same = f"first part of {listing(ties)}" if layout.group_pattern else listing(ties, "or")
+    note = f"Rows with the same {same} share a fold (data.group): {rows} rows make {people.max() + 1} groups."
+    return people, [note] if people.max() + 1 < rows else []
+
+
+def _features(study: _Study) -> tuple[list[Feature], dict[str, str]]:
     """The features, and the reason why each other column is not one."""
-    settings, layout = study.settings, study.layout
+    table, layout = study.table, study.layout
     ours = [name for name in wdbc.COLUMNS if layout.is_wdbc and name in table.columns]
-    roles: dict[str | None, str] = {
-        **dict.fromkeys(settings.drop, "named in data.drop"),
-        settings.site: "the site",
-        layout.group: "the group",
-        layout.id: "the id",
-    }
-    wanted, categorical = {*settings.wanted, *ours}, {*settings.categorical, *nominal}
-    found = {
-        name: roles.get(name)
-        or read_feature(name, table.marked(name, settings.missing), labels, name in categorical, name in wanted)
-        for name in dict.fromkeys([*ours, *table.columns])
-        if name != layout.target
-    }
-    features = [feature for feature in found.values() if isinstance(feature, Feature)]
-    return features, {name: reason for name, reason in found.items() if isinstance(reason, str)}
+    wanted, categorical = {*settings.wanted(study.data), *ours}, {*study.data.categorical, *table.categorical}
+    categorical -= set(study.data.ordered)
+    features, set_aside = [], {}
+    for name in dict.fromkeys([*ours, *table.columns]):
+        if name != layout.target:
+            found = study.reading.set_aside.get(name) or read_features(
+                table, name, study.labels, categorical=name in categorical, wanted=name in wanted
+            )
+            if isinstance(found, str):
+                set_aside[name] = found
+            else:
+                features += found
+    return features, set_aside
 
 
-def _cheap_names(study: _Study, features: Sequence[str], set_aside: Mapping[str, str]) -> list[str]:
-    """What `data.cheap` names, or WDBC's own cheap columns if it names nothing."""
-    if not study.settings.cheap and study.layout.is_wdbc:
-        return [name for name in features if name in wdbc.COLUMNS and name.rpartition("_")[0] in wdbc.CHEAP]
+def _dataset(study: _Study) -> Dataset:
+    table, data, layout = study.table, study.data, study.layout
+    features, set_aside = _features(study)
+    origins, values = [feature.origin for feature in features], {each.name: each.values for each in features}
+    if len(values) < len(features):
+        raise InputError(f"{table.source} has blood pressures both as 120/80 and in parts. Name one in data.drop.")
+    is_rescaled = layout.is_wdbc and wdbc.is_rescaled(values)
+    notes = check_geometry(table.source, values) if layout.is_wdbc and not is_rescaled else []
+    notes += doubts(features, study.labels)
+    notes += [
+        f'The feature "{name}" is called "{free_name(name)}" from here on.'
+        for name in values
+        if name != free_name(name)
+    ]
+
+    measurements, price_notes = costs.measurements_of(origins, data, layout.is_wdbc)
+    if len(measurements) < 2:
+        found = f'only the measurement "{measurements[0].name}"' if measurements else "no column that can be a feature"
+        others = listing((f'"{name}" ({why})' for name, why in set_aside.items()), quote="") or "nothing"
+        raise InputError(f"{table.source} has {found}, and a study compares at least two. Set aside: {others}.")
+    cheap, cheap_notes = costs.choose_cheap(origins, measurements, _cheap_names(study, origins, set_aside))
+    return Dataset(
+        ids=study.ids,
+        labels=study.labels,
+        patients=study.patients,
+        values=np.column_stack(list(values.values())),
+        columns=tuple(Column(free_name(feature.name), feature.levels) for feature in features),
+        cheap=cheap,
+        measurements=measurements,
+        layout=replace(layout, is_rescaled=is_rescaled, units={each.name: each.unit for each in features if each.unit}),
+        reading=replace(
+            study.reading,
+            set_aside=set_aside,
+            censored={free_name(feature.name): feature.censored for feature in features if feature.censored},
+            notes=(*study.reading.notes, *notes, *price_notes, *cheap_notes),
+        ),
+        setups=costs.setups_of(data, origins, measurements, set_aside),
+        site=site_of(data.site, table.columns[data.site]) if data.site else None,
+        subgroups=tuple(
+            subgroup_of(
+                name, table.columns[name], categorical=name in data.categorical, order=data.ordered.get(name, ())
+            )
+            for name in dict.fromkeys(data.subgroups)
+        ),
+    )
+
+
+def _cheap_names(study: _Study, origins: Sequence[str], set_aside: Mapping[str, str]) -> set[str]:
+    """What `data.cheap` names, or WDBC's own cheap columns if it names nothing and they are not all there is."""
+    if not study.data.cheap and study.layout.is_wdbc:
+        ours = {name for name in origins if name in wdbc.COLUMNS and name.rpartition("_")[0] in wdbc.CHEAP}
+        return ours if len(ours) < len(origins) else set()
     reasons = {**set_aside, study.layout.target: "the target"}
-    for name in study.settings.cheap:
-        if name in reasons and name not in study.settings.prices:
+    for name in study.data.cheap:
+        if name in reasons and name not in study.data.measurements:
             raise InputError(f'data.cheap names "{name}", which is no feature: {reasons[name]}. Take it out of there.')
-    return study.settings.cheap
-
-
-def _patients(table: Table, layout: Layout) -> tuple[np.ndarray, list[str]]:
-    names, rows = dict.fromkeys(filter(None, (layout.id, layout.group))), len(table.rows)
-    patients = identity.patients(rows, [identity.shared(table.columns[name]) for name in names])
-    groups = patients.max() + 1
-    note = f"Rows with the same {listing(names, 'or')} share a fold: {rows} rows make {groups} groups."
-    return patients, [note] if groups < rows else []
+    return set(study.data.cheap)
 
 
 def _complete_cases(dataset: Dataset) -> Dataset:
@@ -200,21 +229,9 @@ def _complete_cases(dataset: Dataset) -> Dataset:
 
 def _with_copies_tied(dataset: Dataset) -> Dataset:
     """A row whose copy is in the training set would be scored from memory."""
-    patients = identity.patients(len(dataset.ids), [dataset.patients, identity.copies(dataset.values)])
-    repeats = dataset.patients.max() - patients.max()
-    notes = (
-        [f"{repeats} row(s) repeat another in every feature, beyond chance; copies share a fold."] if repeats else []
-    )
-    return replace(dataset, patients=patients, reading=replace(dataset.reading, notes=(*dataset.reading.notes, *notes)))
-
-
-def _with_free_names(dataset: Dataset) -> Dataset:
-    """Rename a feature called "id" or "label", since the tables that we write begin with those."""
-    names = {column.name: free_name(column.name) for column in dataset.columns}
-    notes = [f'The feature "{name}" is called "{new}" from here on.' for name, new in names.items() if name != new]
-    censored = {names[name]: cells for name, cells in dataset.reading.censored.items()}
-    return replace(
-        dataset,
-        columns=tuple(Column(names[column.name], column.levels) for column in dataset.columns),
-        reading=replace(dataset.reading, censored=censored, notes=(*dataset.reading.notes, *notes)),
-    )
+    copies = patients.copies(dataset.values, have_ids=dataset.layout.id is not None)
+    people = patients.patients(len(dataset.ids), [dataset.patients, copies])
+    if not (repeats := dataset.patients.max() - people.max()):
+        return dataset
+    note = f"{repeats} row(s) repeat another in every feature, beyond chance; copies share a fold."
+    return replace(dataset, patients=people, reading=replace(dataset.reading, notes=(*dataset.reading.notes, note)))

@@ -2,7 +2,8 @@
 
 import re
 import unicodedata
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
+from functools import lru_cache
 
 from wdbc_cli.errors import InputError, suggestion
 
@@ -15,6 +16,7 @@ _RECORD_ID = re.compile(rf"({_RECORD})({_NUMBER})|id(no|nr|num|number|code)?|sam
 _ROW_NUMBER = re.compile(r"unnamed:\d+|index|idx|row|rownames?|obs|#|s/?n|s[lr]?no")
 _PLACEHOLDER = re.compile(r"(column|col|v|x|a|f|var|att|attr|attribute|feat|feature)?\d+")
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f-\x9f\u200b\ufeff]")
+_SITES = {"site", "centre", "center", "hospital", "clinic", "cohort", "batch", "plate", "run", "visit", "doctor"}
 _OUTCOMES = {"diagnosis", "dx", "target", "label", "class", "classification", "outcome", "disease", "y"}
 
 
@@ -23,34 +25,40 @@ def tidy(text: str) -> str:
     return " ".join(_INVISIBLE.sub("", unicodedata.normalize("NFC", text)).split())
 
 
+@lru_cache(maxsize=1 << 17)
 def key(name: str) -> str:
     """What is left of a name without its case and spacing. Signs stay, since NEUT% is not NEUT#."""
     return re.sub(r"[\s_.\-()\[\]]", "", unicodedata.normalize("NFKC", tidy(name)).casefold())
 
 
-def words(name: str) -> list[str]:
+@lru_cache(maxsize=1 << 17)
+def words(name: str) -> tuple[str, ...]:
     """The words of a name, so that "PatientID" holds "id" and "lipid" does not."""
-    return re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold())
+    return tuple(re.findall(r"[^\W_]+", re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).casefold()))
+
+
+def matcher(known: Collection[str]) -> Callable[[str], str | None]:
+    """A function that gives the known name which another spells, if any."""
+    by_key: dict[str, list[str]] = {}
+    for name in known:
+        by_key.setdefault(key(name), []).append(name)
+
+    def spelled(name: str) -> str | None:
+        found = by_key.get(key(name), [])
+        if len(found) > 1 and name not in found:
+            raise InputError(f'"{name}" could be {listing(found, "or")}. Spell it exactly, or rename one of them.')
+        return name if name in found else next(iter(found), None)
+
+    return spelled
 
 
 def match(name: str, known: Collection[str]) -> str | None:
-    """The known name that this one spells, if any."""
-    if name in known:
-        return name
-    wanted = key(name)
-    found = [other for other in known if key(other) == wanted]
-    if len(found) > 1:
-        raise InputError(f'"{name}" could be {listing(found, "or")}. Spell it exactly, or rename one of them.')
-    return found[0] if found else None
+    return matcher(known)(name)
 
 
-def find(name: str, known: Collection[str], setting: str, source: str) -> str:
-    """The known name that a setting spells; it must be one."""
-    found = match(name, known)
-    if found is None:
-        hint = suggestion(name, known) or f" It has {listing(known)}."
-        raise InputError(f'data.{setting} names "{name}", but {source} has no such column.{hint}')
-    return found
+def not_found(name: str, known: Collection[str], setting: str, source: str) -> InputError:
+    hint = suggestion(name, known) or f" It has {listing(known)}."
+    return InputError(f'data.{setting} names "{name}", but {source} has no such column.{hint}')
 
 
 def listing(names: Iterable[str], joint: str = "and", most: int = 12, quote: str = '"') -> str:
@@ -75,10 +83,19 @@ def names_a_person(name: str) -> bool:
     return bool(_PERSON_ID.fullmatch(key(name)))
 
 
+def names_a_record(name: str) -> bool:
+    """Whether a name can only be an id's. "LV ID" may be the width of a ventricle."""
+    return names_a_person(name) or bool(_RECORD_ID.fullmatch(key(name)))
+
+
 def names_an_id(name: str) -> bool:
-    parts = words(name)
-    ends = {*parts[:1], *parts[-1:]}
-    return names_a_person(name) or bool(_RECORD_ID.fullmatch(key(name)) or ends & {"id", "identifier", "uuid"})
+    ends = {*words(name)[:1], *words(name)[-1:]}
+    return names_a_record(name) or bool(ends & {"id", "identifier", "uuid"})
+
+
+def names_a_site(name: str) -> bool:
+    """Whether a name is that of something which many patients share."""
+    return bool(_SITES.intersection(words(name)))
 
 
 def names_a_row_number(name: str) -> bool:

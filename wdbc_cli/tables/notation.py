@@ -1,57 +1,116 @@
-"""How one cell spells a number, a missing value or a category."""
+"""How a laboratory spells an amount, a missing value or a category in one cell."""
 
 import re
 import unicodedata
+from dataclasses import dataclass
+from functools import lru_cache
 
 from wdbc_cli.tables.names import tidy
 
 _SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#NULL!")
 MISSING = ("", "?", ".", "NA", "N/A", "n/a", "n.a.", "NaN", "nan", "NULL", "<NA>", "\\N", *_SPREADSHEET_ERRORS)
+NOT_DONE = frozenset(
+    {f"not {what}" for what in ("done", "available", "performed", "tested", "measured", "possible")}
+    | {"not_done", "not-done", "unavailable", "cancelled", "canceled", "qns"}
+)
 # Among words these may be a category, as in "+" and "-". Among numbers they can only be a gap.
-NOT_DONE = frozenset({"not done", "not available", "not performed", "not tested", "not measured", "cancelled"})
-NO_NUMBER = frozenset({"-", "--", "–", "—", "unknown", "missing", "pending", *NOT_DONE})
+NO_NUMBER = frozenset({"-", "--", "–", "—", "unknown", "missing", "pending", "not applicable", *NOT_DONE})
+PLAIN_NUMBER = r"-?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,3})?"
 
-_LIMIT = re.compile(r"([<>≤≥])=? ?")
-_WRITTEN_WITH = {
-    mark: re.compile(
-        rf"[+-]?((\d+|[1-9]\d{{0,2}}([{grouping} '’]\d{{3}})+)([{mark}]\d*)?|[{mark}]\d+)([eE][+-]?\d{{1,3}})?",
-        re.ASCII,
+_UNIT = re.compile(
+    r"\S{0,12}/\S{1,16}|[%‰]|°[cf]?|[x×*] ?10.+|[pnuμmck]?(g|m|mol)|[fuμmd]l|[mc]m[23²³]|mmhg|k?pa|i?u|bpm|lbs?"
+    r"|m?s|sec|min|h|(hour|hr|day|week|month|year|yr|unit)s?"
+)
+
+
+def _pattern(mark: str, grouping: str) -> re.Pattern[str]:
+    whole = rf"[1-9][0-9]{{0,2}}(?:[{grouping} '’][0-9]{{3}})+|[0-9]+"
+    number = rf"(?:(?:{whole})(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][+-]?[0-9]{{1,3}})?"
+    return re.compile(
+        r"(?:(?P<limit>[<>≤≥])=? ?)?"
+        r"(?P<titre>1 ?: ?(?=[1-9])|1/(?=[1-9][0-9]))?"
+        rf"(?P<number>[+-]?{number})"
+        rf"(?: ?(?:[-–~]|to) ?(?!0[0-9])(?P<upper>{number}))?"
+        r"(?P<plus>\+)? ?"
+        r"(?P<unit>[x×*] ?10\S+(?: ?/\S+)?|(?<= )10[*^eE³⁶⁹¹]\S+|(?:[%‰°]|/(?![0-9])|[^\W\d_¹²³⁰-⁹])[^\s*↑↓]*)??"
+        r"(?P<flag> ?(?:HH?|LL?|[(\[](?:HH?|LL?)[)\]]|[*↑↓]+| (?i:high|low)))?"
     )
-    for mark, grouping in (".,", ",.")
-}
+
+
+_WRITTEN_WITH = {".": _pattern(".", ","), ",": _pattern(",", ".")}
+
+
+@dataclass(frozen=True)
+class Amount:
+    value: float
+    unit: str = ""  # In lower case; "titre" for 1:40
+    censored: bool = False  # Past a detection limit
+    is_loose: bool = False  # 0-2, 2+ or 4L, which beside words may be a category
 
 
 def _plain(text: str) -> str:
-    """Full-width digits, no-break spaces and the typographic minus as a keyboard has them."""
-    if text.isascii():
-        return text.strip()
+    """Full-width digits, no-break spaces and the typographic minus as a keyboard has them, and no quotes."""
     # Superscripts are left alone, or 10³ would become 103.
     folded = text if re.search("[²³¹⁰-⁹]", text) else unicodedata.normalize("NFKC", text)
-    return folded.replace("−", "-").strip()
+    return _unquoted(tidy(folded.replace("−", "-")))
 
 
-def limit_of(text: str) -> str:
-    """The sign before a value past a detection limit, or nothing."""
-    found = _LIMIT.match(_plain(text))
-    return found[1] if found else ""
+def _unquoted(text: str) -> str:
+    return re.sub(r"""\A(?:b?'(.*)'|"(.*)")\Z""", r"\1\2", text)
 
 
-def readings(text: str) -> dict[str, float]:
-    """The number that a cell holds under each decimal mark that can read it: "1,5" has one, "1,500" two.
+@lru_cache(maxsize=1 << 14)
+def readings(text: str) -> dict[str, Amount]:
+    """The amount that a cell holds under each decimal mark that can read it: "1,5" has one, "1,500" two."""
+    plain = _plain(text) if len(text) < 100 else ""
+    parts = {mark: pattern.fullmatch(plain) for mark, pattern in _WRITTEN_WITH.items()}
+    return {mark: amount for mark, found in parts.items() if found and (amount := _amount(found, mark))}
 
-    A value below a detection limit is half the limit, and one above is the limit.
-    """
-    digits = _LIMIT.sub("", _plain(text), count=1) if limit_of(text) else _plain(text)
-    found = {}
-    for mark, pattern in _WRITTEN_WITH.items():
-        if pattern.fullmatch(digits):
-            value = float(re.sub(rf"[^\d{mark}eE+-]", "", digits).replace(mark, "."))
-            found[mark] = value / 2 if value > 0 and limit_of(text) in ("<", "≤") else value
-    return found
+
+def _amount(parts: re.Match[str], mark: str) -> Amount | None:
+    """A range is its middle. A value below a detection limit is half the limit, and one above is the limit."""
+
+    def number(digits: str) -> float:
+        return float(re.sub(rf"[^0-9{mark}eE+-]", "", digits).replace(mark, "."))
+
+    value = number(parts["number"])
+    if parts["upper"]:
+        if number(parts["upper"]) <= value:
+            return None
+        value = (value + number(parts["upper"])) / 2
+    if parts["limit"] in ("<", "≤") and value > 0:
+        value /= 2
+    unit = "titre" if parts["titre"] else (parts["unit"] or "").casefold().replace(" ", "").replace("×", "x")
+    is_loose = bool(parts["upper"] or parts["plus"] or parts["flag"])
+    return Amount(value, re.sub("^u(?=[glm])", "μ", unit), bool(parts["limit"]), is_loose)
+
+
+def unit_of(text: str) -> str | None:
+    """The unit after a cell's amount, which may be empty; None if it holds no amount."""
+    return next((amount.unit for amount in readings(text).values()), None)
+
+
+def is_unit(text: str) -> bool:
+    return text == "titre" or bool(_UNIT.fullmatch(text.casefold()))
+
+
+def is_amount(text: str) -> bool:
+    """An unknown unit does not count, since 2a is a stage and 5HT a name."""
+    return (unit := unit_of(text)) is not None and (not unit or is_unit(unit))
 
 
 def is_number(text: str) -> bool:
-    return bool(readings(text))
+    return any(not amount.unit and not amount.is_loose for amount in readings(text).values())
+
+
+def plain_number(text: str) -> float:
+    """A number as a program writes it, or else NaN."""
+    return float(text if re.fullmatch(PLAIN_NUMBER, text) else "nan")
+
+
+def two_readings(text: str) -> str:
+    low, high = sorted((amount.value for amount in readings(text).values()), key=abs)
+    return f'"{text}" could be {low:g} or {high:g}. Say which mark is decimal: --set data.decimal=. or data.decimal=,'
 
 
 def spell(number: float) -> str:
@@ -61,11 +120,12 @@ def spell(number: float) -> str:
 
 def level_name(text: str) -> str:
     """A category as it is shown."""
-    if re.fullmatch(r"[+-]?\d{1,15}([.,]\d+)?", _plain(text), re.ASCII):
-        return spell(float(_plain(text).replace(",", ".")))
-    return tidy(text)
+    if re.fullmatch(r"[+-]?\d{1,15}([.,]\d+)?", plain := _plain(text), re.ASCII):
+        return spell(float(plain.replace(",", ".")))
+    return _unquoted(tidy(text))
 
 
+@lru_cache(maxsize=1 << 14)
 def level_key(text: str) -> str:
     """What two spellings of one category share. Case is all that tells genotypes apart, so AA, Aa and aa keep it."""
     name = unicodedata.normalize("NFKC", level_name(text))
@@ -73,8 +133,9 @@ def level_key(text: str) -> str:
 
 
 MISSING_KEYS = frozenset(map(level_key, MISSING))
+GAP_KEYS = MISSING_KEYS | NO_NUMBER
 
 
 def is_word(text: str) -> bool:
-    """Whether a cell holds something other than a number or a gap."""
-    return not is_number(text) and level_key(text) not in MISSING_KEYS | NO_NUMBER
+    """Whether a cell holds something other than an amount or a gap."""
+    return not is_amount(text) and level_key(text) not in GAP_KEYS

@@ -6,9 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 
 from wdbc_cli.errors import InputError, MissingSettingError
+from wdbc_cli.params import DataParams
 from wdbc_cli.tables.cells import Cells, Levels
 from wdbc_cli.tables.names import listing, names_an_outcome, words
-from wdbc_cli.tables.notation import NO_NUMBER, is_number, level_key
+from wdbc_cli.tables.notation import NO_NUMBER, is_number, level_key, plain_number
+from wdbc_cli.tables.read.summaries import FOOT
+from wdbc_cli.tables.table import Table
 
 MOST_VALUES = 20
 
@@ -33,7 +36,7 @@ class Outcome:
     labels: np.ndarray  # (rows,) 1.0, 0.0, or NaN for a row with no label
     positive: tuple[str, ...]
     negative: tuple[str, ...]
-    left_out: dict[str, int]
+    left_out: dict[str, int]  # Reason -> rows
 
     def name_of(self, values: Sequence[str]) -> str:
         """What to call a class in a sentence."""
@@ -48,7 +51,7 @@ class Outcome:
 
 def diagnoses(cells: Cells) -> Levels:
     """The values of a target. "Unknown" and "pending" are no diagnosis."""
-    return cells.without(NO_NUMBER - {"-"} if "+" in cells.spellings else NO_NUMBER).levels
+    return cells.without(NO_NUMBER - {"-"} if "+" in cells.texts else NO_NUMBER).levels
 
 
 def _fits(values: Collection[str], pair: tuple[set[str], set[str]]) -> bool:
@@ -109,43 +112,77 @@ def find_target(source: str, columns: Mapping[str, Cells], is_wdbc: bool, has_he
     raise MissingSettingError(found, "target", "which column holds the diagnosis", choices or list(columns))
 
 
-def read_outcome(source: str, target: str, cells: Cells, positive: Sequence[str], against: Sequence[str]) -> Outcome:
+def read_outcome(table: Table, target: str, data: DataParams) -> Outcome:
+    cells = table.columns[target]
     if cells.distinct > MOST_VALUES:
         raise InputError(
-            f'{source}: column "{target}" has {cells.distinct} different values, too many for a diagnosis. '
+            f'{table.source}: column "{target}" has {cells.distinct} different values, too many for a diagnosis. '
             "Set data.target to a column that holds the classes."
         )
     levels = diagnoses(cells)
-    counted = [
-        f"{name} ({count} row{'s' * (count != 1)})" for name, count in zip(levels.names, levels.counts, strict=True)
-    ]
+    values = levels.names
+    counted = [f"{name} ({count} row{'s' * (count != 1)})" for name, count in zip(values, levels.counts, strict=True)]
     holds = f'Column "{target}" holds {listing(counted, most=MOST_VALUES, quote="") or "no labels"}.'
-    if len(levels.names) < 2:
-        raise InputError(f"{source}: {holds} A study needs patients with and without the disease; check data.target.")
-    chosen = _given(positive, target, levels.names, holds) if positive else told_by_words(target, levels.names)
-    if chosen is None:
-        raise MissingSettingError(holds, "positive", "which is the disease", levels.names)
-    negative = tuple(name for name in levels.names if name not in chosen)
-    if against:
-        negative = tuple(name for name in _given(against, target, levels.names, holds) if name not in chosen)
-    if not negative or not chosen:
-        raise InputError(f"{source}: {holds} All mean the same class; name only the disease in data.positive.")
-    labels = levels.mapped(1 if name in chosen else 0 if name in negative else np.nan for name in levels.names)
-    blank = int((levels.codes < 0).sum())
+    if len(values) < 2:
+        raise InputError(
+            f"{table.source}: {holds} A study needs patients with and without the disease; check data.target."
+        )
+    if not data.negative:
+        _check_foot(table, cells, levels, data.positive)
+
+    negative = _given(data.negative, "negative", target, values, holds) if data.negative else []
+    others = [value for value in values if value not in negative]
+    if data.positive:
+        positive: list[str] | None = _given(data.positive, "positive", target, values, holds)
+    else:
+        positive = others if negative and len(others) == 1 else told_by_words(target, others)
+    if positive is None:
+        raise MissingSettingError(holds, "positive", "which is the disease", others)
+    negative = negative or [value for value in values if value not in positive]
+    if not negative or not positive or set(negative) & set(positive):
+        raise InputError(
+            f"{table.source}: {holds} data.positive and data.negative must not put them in the same class."
+        )
+
+    labels = levels.mapped(1 if value in positive else 0 if value in negative else np.nan for value in values)
+    blank = int(np.sum(levels.codes < 0))
     counts = {"no label": blank, "a label in neither class": int(np.isnan(labels).sum()) - blank}
-    return Outcome(target, labels, tuple(chosen), negative, {why: rows for why, rows in counts.items() if rows})
+    return Outcome(
+        target, labels, tuple(positive), tuple(negative), {why: counts[why] for why in counts if counts[why]}
+    )
 
 
-def _given(positive: Sequence[str], target: str, values: Sequence[str], holds: str) -> list[str]:
-    """The values that `data.positive` names. YAML reads a bare yes as true, so each word stands for its synonyms."""
-    keys = {level_key(value) for value in positive}
+def _check_foot(table: Table, cells: Cells, levels: Levels, positive: Sequence[str]) -> None:
+    """A line of counts or shares under the table would become a control."""
+    above = {levels.names[code] for code in np.unique(levels.codes[:-FOOT]) if code >= 0}
+    among_words = not any(map(is_number, above))
+    strays = [
+        code
+        for code, (name, count) in enumerate(zip(levels.names, levels.counts, strict=True))
+        if name not in above and level_key(name) not in map(level_key, positive)
+        if plain_number(name) % 1 > 0 or (is_number(name) and among_words) or (count == 1 and len(above) > 1)
+        if told_by_words(cells.name, [*above, name]) is None
+    ]
+    if above and strays:
+        rows = np.flatnonzero(np.isin(levels.codes, strays))
+        raise InputError(
+            f"{table.at(rows[0], cells)}: only the last rows hold {listing(levels.names[code] for code in strays)}. "
+            f"If they are no patients, pass over them (data.skip: {table.lines[rows].tolist()}); or list the values "
+            "that mean no disease in data.negative."
+        )
+
+
+def _given(stated: Sequence[str], setting: str, target: str, values: Sequence[str], holds: str) -> list[str]:
+    """The values that a setting names. Each word stands for its synonyms, as M does for malignant."""
+    keys = {level_key(value) for value in stated}
     for pair in (_TUMOUR, _ANSWER, _RESULT):
         if _fits(values, pair):
             keys = keys.union(*(side for side in pair if side & keys))
     chosen = [value for value in values if level_key(value) in keys]
     # A list may name a grade that this sample lacks, but a word that matches nothing is a slip.
-    absent = [value for value in positive if not is_number(value) and level_key(value) not in map(level_key, values)]
+    absent = [value for value in stated if not is_number(value) and level_key(value) not in map(level_key, values)]
     if not chosen or (absent and told_by_words(target, values) is None):
-        wrong = listing(absent or positive)
-        raise InputError(f"data.positive names {wrong}, which no row has. {holds} Choose among those.")
+        raise InputError(
+            f"data.{setting} names {listing(absent or stated)}, which no row has. {holds} Choose among those."
+        )
     return chosen

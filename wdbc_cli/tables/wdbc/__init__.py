@@ -49,6 +49,16 @@ def canonical(name: str) -> str | None:
     return _SPELLINGS.get(re.sub("^x", "", key(name)))  # R writes the matrix `x` as x.radius_mean, ...
 
 
+def is_rescaled(columns: Mapping[str, np.ndarray]) -> bool:
+    """Whether the values were standardised or put between 0 and 1, as no size of a nucleus is."""
+    sizes = [
+        columns[name]
+        for name in COLUMNS
+        if name in columns and re.fullmatch("(radius|area|perimeter)_(mean|worst)", name)
+    ]
+    return bool(sizes) and all(np.fmin.reduce(column) < 0 or np.fmax.reduce(column) <= 1 for column in sizes)
+
+
 def contradiction(columns: Mapping[str, np.ndarray]) -> str | None:
     """Why these values cannot be what their names say, if most rows show it."""
     with np.errstate(all="ignore"):
@@ -81,12 +91,16 @@ def bears_out(values: Sequence[np.ndarray]) -> bool:
     return contradiction(dict(zip(COLUMNS, values, strict=True))) is None
 
 
-def export_csv() -> str:
+def bundled() -> dict[str, np.ndarray]:
     """The whole table, from the copy that comes with scikit-learn."""
     from sklearn.datasets import load_breast_cancer
 
     features, benign = load_breast_cancer(return_X_y=True)
-    lines = [",".join(("id", "diagnosis", *COLUMNS))]
-    for number, (row, is_benign) in enumerate(zip(features, benign, strict=True), start=1):
-        lines.append(",".join((str(number), "benign" if is_benign else "malignant", *map(spell, row))))
-    return "\n".join(lines) + "\n"
+    first = {"id": np.arange(1, len(benign) + 1), "diagnosis": np.where(benign, "benign", "malignant")}
+    return first | dict(zip(COLUMNS, features.T, strict=True))
+
+
+def export_csv() -> str:
+    columns = bundled()
+    cells = (values if name == "diagnosis" else map(spell, values) for name, values in columns.items())
+    return "".join(",".join(row) + "\n" for row in [columns, *zip(*cells, strict=True)])

@@ -6,7 +6,7 @@ import numpy as np
 
 from wdbc_cli.errors import InputError
 from wdbc_cli.tables import wdbc
-from wdbc_cli.tables.names import is_placeholder, listing, match, unnamed
+from wdbc_cli.tables.names import is_placeholder, listing, unnamed
 from wdbc_cli.tables.table import Table
 
 # An id, a row number and a label. The prognostic study (WPBC) has the same thirty columns and five more.
@@ -35,19 +35,12 @@ def _by_values(table: Table) -> dict[str, str]:
         return {}
     for start in range(len(names) - len(wdbc.COLUMNS) + 1):
         run = names[start : start + len(wdbc.COLUMNS)]
-        if wdbc.bears_out([table.columns[name].numbers.to_numpy() for name in run]):
+        if wdbc.bears_out([table.columns[name].numbers for name in run]):
             found = dict(zip(run, wdbc.COLUMNS, strict=True))
             if names[:start] == [unnamed(0), unnamed(1)] and len(table.columns) == len(names) == start + len(run):
                 found |= {unnamed(0): "id", unnamed(1): "diagnosis"}  # As UCI lays it out
             return found
     return {}
-
-
-def translate(name: str, names: Mapping[str, str]) -> str:
-    """A name from the settings, which may be the file's, ours or another source's, as the table now has it."""
-    if theirs := match(name, names):
-        return names[theirs]
-    return (names and wdbc.canonical(name)) or name
 
 
 def check_geometry(source: str, columns: Mapping[str, np.ndarray]) -> list[str]:
@@ -59,6 +52,6 @@ def check_geometry(source: str, columns: Mapping[str, np.ndarray]) -> list[str]:
         return [f"{source}: {claim}. Check that each value stands under its own name."]
     raise InputError(
         f"{source}: the values do not fit WDBC's names, since in most rows {claim}. "
-        "Put the names in the order of the values, and use values that are not rescaled. "
+        "Put the names in the order of the values, and give new patients' values on the study's scale. "
         "If these are other measurements, give them other names."
     )

@@ -1,0 +1,149 @@
+"""Any supported file as a table. Its first bytes tell the format, since extensions often lie."""
+
+import io
+import re
+from array import array
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from pathlib import Path
+from typing import IO
+
+import numpy as np
+import pandas as pd
+
+from wdbc_cli.errors import InputError
+from wdbc_cli.tables.limits import check_limit, check_shape
+from wdbc_cli.tables.names import listing, unnamed
+from wdbc_cli.tables.read import frames, text
+from wdbc_cli.tables.read.body import blocks_of, columns_of
+from wdbc_cli.tables.read.header import find_header
+from wdbc_cli.tables.read.source import Line, Row, Source, unpacked
+from wdbc_cli.tables.read.workbook import workbook_rows
+from wdbc_cli.tables.table import Table
+
+_WORKBOOKS = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_STATISTICAL = {
+    rb"\$FL[23]": "read_sav",
+    rb"<stata_dta>|[n-s][\x01\x02]\x01\x00": "read_dta",
+    rb"HEADER RECORD\*{7}LIB": "read_xport",
+    rb"\x00{12}\xc2\xea\x81\x60": "read_sas7bdat",
+}
+_NO_TABLE = {
+    rb"%PDF": "a PDF",
+    rb"\x89PNG|\xff\xd8\xff": "an image",
+    rb"(?i)<!doctype|<html|<table|<\?xml": "a web page or XML",
+    rb'\{\s*"|\[\s*\{': "JSON",
+    rb"version https://git-lfs": "a Git LFS pointer",
+}
+
+
+@dataclass(frozen=True)
+class _Rows:
+    lines: Iterable[Line]
+    separator: str | None = None  # None in a workbook
+    is_quoted: bool = False
+
+
+def read_table(source: Source, content: Path | pd.DataFrame) -> Table:
+    if isinstance(content, pd.DataFrame):
+        return frames.frame_table(source, content)
+    try:
+        with unpacked(content) as file:
+            found = _open(source, file)
+            return frames.frame_table(source, found) if isinstance(found, pd.DataFrame) else _table(source, found)
+    except UnicodeError:
+        raise InputError(f"{source.name} mixes text encodings, or data.encoding is wrong. Save it as UTF-8.") from None
+
+
+def read_rows(source: Source, path: Path) -> list[Line]:
+    """A small file as it stands, with no header looked for."""
+    with unpacked(path) as file:
+        found = _open(source, file)
+        if isinstance(found, pd.DataFrame):
+            return list(enumerate(found.astype(str).to_numpy().tolist(), 1))
+        return list(found.lines)
+
+
+def _open(source: Source, file: IO[bytes]) -> pd.DataFrame | _Rows:
+    start = file.read(1 << 16)
+    file.seek(0)
+    if start.startswith(_WORKBOOKS):
+        return _Rows(workbook_rows(source, io.BytesIO(file.read())))
+    if start.startswith(b"PAR1"):
+        return frames.read_parquet(source, file)
+    for signature, function in _STATISTICAL.items():
+        if re.match(signature, start):
+            return frames.read_statistical(source, file, function)
+    for signature, kind in _NO_TABLE.items():
+        if re.match(signature, start):
+            raise InputError(f"{source.name} is {kind}. Save the table as CSV (UTF-8) or xlsx.")
+    if re.search(rb"(?im)^[^\w\n]*@relation\s", start):
+        check_limit(source.name, file.seek(0, io.SEEK_END) / 1e6, "megabytes of workbook or ARFF data")
+        file.seek(0)
+        return frames.read_arff(source, text.decoded(source, file))
+    decoded = text.decoded(source, file)
+    sample = text.sample(source, decoded)
+    separator, quote = text.find_dialect(source, sample)
+    is_quoted = any(line.startswith(quote) for line in sample[-1:])
+    return _Rows(text.text_rows(source, decoded, separator, quote), separator, is_quoted)
+
+
+def _table(source: Source, rows: _Rows) -> Table:
+    skip = set(source.data.skip)
+    lines = (line for line in rows.lines if line[0] not in skip) if skip else iter(rows.lines)
+    line_word = "line" if rows.separator else "row"
+    if source.data.layout == "transposed":
+        lines, line_word = _transposed(source, lines), "column"
+    top = list(_top(source, lines))
+    header = find_header(source, top, rows.is_quoted)
+    body = top[header.start :]
+    decimal: str | None = source.data.decimal
+    if rows.separator and not decimal:
+        decimal = text.find_decimal(source, [row for _, row in body], rows.separator)
+        source.found.update({"decimal": decimal} if decimal == "," else {})
+
+    names, numbers = source.column_names(header.names), array("i")
+    blocks = blocks_of(source.name, line_word, chain(body, lines), len(names), numbers)
+    columns = columns_of(blocks, names, [source.is_id(name) for name in names], decimal)
+    has_header = any(header.names) or bool(source.data.columns)
+    for place, name in enumerate(names):
+        if has_header and name == unnamed(place) and not columns[name].filled:
+            del columns[name]
+    if not rows.separator and (empty := [name for name, cells in columns.items() if not cells.filled]):
+        source.notes.append(
+            f"Nothing is stored under {listing(empty)}. If those cells hold formulas, open the workbook in a "
+            "spreadsheet and save it, which stores their values."
+        )
+    return Table(
+        source=source.name,
+        columns=columns,
+        lines=np.asarray(numbers),
+        line_word=line_word,
+        header=tuple(names),
+        has_header=has_header,
+        found=source.found,
+        notes=tuple(source.notes),
+    )
+
+
+def _top(source: Source, lines: Iterator[Line]) -> Iterator[Line]:
+    """Enough rows to find the header by, and no more of a wide table than that."""
+    for count, line in enumerate(lines, 1):
+        check_limit(source.name, len(line[1]), "columns")
+        yield line
+        if count >= 200 or (count >= 10 and count * len(line[1]) > 200_000):
+            return
+
+
+def _transposed(source: Source, lines: Iterable[Line]) -> Iterator[Line]:
+    rows: list[Row] = []
+    for number, row in lines:
+        if sum(map(bool, row)) > 1:
+            if len(rows) == 1 and len(row) == len(rows[0]) + 1:
+                rows[0].insert(0, "")  # R writes no name above the names of the rows
+            if rows and len(row) != len(rows[0]):
+                raise InputError(f"{source.name}, line {number} has {len(row)} cells, not {len(rows[0])}. Mend it.")
+            rows.append(row)
+            check_shape(source.name, len(row), len(rows))
+    return enumerate(map(list, zip(*rows, strict=True)), 1)

@@ -1,0 +1,82 @@
+"""Features that are kept although something looks wrong: only the user knows how they were made."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+
+from wdbc_cli.params_file import as_yaml
+from wdbc_cli.tables.notation import spell
+from wdbc_cli.tables.roles.features import Feature
+
+_MOST_OF_A_KIND = 5
+_CODE = re.compile(r"-1|-9|-?(9{2,}[78]?|8{2,}|7{2,})(\.9+)?")
+
+
+def doubts(features: Sequence[Feature], labels: np.ndarray) -> list[str]:
+    """A note for each; on a wide table, for the first few of each kind."""
+    kinds: list[list[str]] = [[], [], [], []]
+    for feature in features:
+        known = np.sort(feature.values[~np.isnan(feature.values)])
+        odd = not feature.levels and len(known) >= 10
+        found = feature.note, _too_good(feature, labels), odd and _code(feature, known), odd and _slip(feature, known)
+        for kind, note in zip(kinds, found, strict=True):
+            kind += [note] if note else []
+    for kind in kinds:
+        if len(kind) > _MOST_OF_A_KIND + 1:
+            kind[_MOST_OF_A_KIND:] = [f"The like holds for {len(kind) - _MOST_OF_A_KIND:,} more columns."]
+    return [note for kind in kinds for note in kind]
+
+
+def _too_good(feature: Feature, labels: np.ndarray) -> str | None:
+    known = ~np.isnan(feature.values)
+    sick, well = (np.sort(feature.values[known & (labels == label)]) for label in (1, 0))
+    if min(len(sick), len(well)) < 10:
+        return None
+    apart = sick[0] > well[-1] or sick[-1] < well[0]
+    usual_sick, usual_well = sick[len(sick) // 2], well[len(well) // 2]
+    nearly = usual_sick != usual_well and np.mean(sick == usual_sick) >= 0.97 and np.mean(well == usual_well) >= 0.97
+    if not (apart or nearly):
+        return None
+    return (
+        f'Caution: column "{feature.name}" alone tells the classes apart{"" if apart else " in nearly every row"}. '
+        "If the diagnosis was made from it, or it from the diagnosis, name it in data.drop."
+    )
+
+
+def _code(feature: Feature, known: np.ndarray) -> str | None:
+    """999, -9 or 0, at an end of the sorted values and well apart from the rest."""
+    codes = [end for end in (known[0], known[-1]) if end == 0 == known[0] or _CODE.fullmatch(spell(end))]
+    rest = known[~np.isin(known, codes)] if codes else known[:0]
+    if len(rest) < 5:
+        return None
+    steps, spread = np.diff(np.unique(rest)), rest[len(rest) * 3 // 4] - rest[len(rest) // 4]
+
+    def stands_apart(code: float) -> bool:
+        if code == 0:
+            return len(steps) >= 10 and rest[0] > 3 * steps.min() and rest[0] >= spread / 2 and rest[0] > rest[-1] / 100
+        is_only_negative = code < 0 <= rest[0] and (len(steps) > 2 or code < -1)
+        return is_only_negative or max(code - rest[-1], rest[0] - code) > max(1, (rest[-1] - rest[0]) / 2)
+
+    if not (found := [spell(code) for code in codes if stands_apart(code)]):
+        return None
+    return (
+        f'Caution: column "{feature.name}" holds {" and ".join(found)}, far from its other values '
+        f"({rest[0]:g} to {rest[-1]:g}). If that means not measured, write "
+        f"data.missing: {{{as_yaml(feature.origin)}: [{', '.join(found)}]}}"
+    )
+
+
+def _slip(feature: Feature, known: np.ndarray) -> str | None:
+    """A few cells hundreds of times the usual value, with nothing between: another unit, or a lost decimal mark."""
+    usual, top = known[len(known) // 2], known[len(known) * 4 // 5 :]
+    if usual <= 0 or top[-1] < 100 * usual or not (jumps := np.flatnonzero(top[1:] > 30 * top[:-1])).size:
+        return None
+    wild = top[jumps[0] + 1 :]
+    if _CODE.fullmatch(spell(wild[0])):
+        return None
+    return (
+        f'Caution: column "{feature.name}" has {len(wild)} cell(s) of {wild[0]:g} or more, where {usual:g} is usual. '
+        f"If that is a slip of unit, mend the file or write data.recode: {{{as_yaml(feature.origin)}: "
+        f"{{{spell(wild[0])}: {wild[0] / 1000:g}}}}}; or list it in data.missing."
+    )

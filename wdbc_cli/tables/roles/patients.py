@@ -1,0 +1,126 @@
+"""Which rows are one patient's. A patient on both sides of a fold would be scored from memory."""
+
+import re
+from collections.abc import Sequence
+
+import numpy as np
+import pandas as pd
+
+from wdbc_cli.errors import InputError
+from wdbc_cli.tables.cells import Cells
+from wdbc_cli.tables.dataset import Layout
+from wdbc_cli.tables.names import names_a_person, names_a_site
+from wdbc_cli.tables.notation import MISSING, NO_NUMBER
+from wdbc_cli.tables.table import Table
+
+# Equal rows are one patient if a table of this size would match that row by chance less often than this.
+_CHANCE = 1e-4
+_NO_ID = frozenset(text.casefold() for text in (*MISSING, *NO_NUMBER))
+# S01_2, S01-rep2 or S01b
+_REPLICATE = r"(?i)^(.+?)(?:[-_. ](?:rep|r|v|visit)?[-_ ]?\d\d?|[-_. ][a-z]|(?<=\d)[a-z])$"
+
+
+def row_ids(cells: Cells | None, rows: int) -> np.ndarray:
+    """Ids as typed, or row numbers from 1."""
+    return cells.typed() if cells else np.array([str(row) for row in range(1, rows + 1)], dtype=object)
+
+
+def shared(cells: Cells, pattern: str | None = None) -> np.ndarray:
+    """A code that is equal for rows with the same id, or the same part of it, and -1 for rows with none."""
+
+    def code(text: str) -> int:
+        if pattern and (part := re.search(pattern, text)):
+            text = part[part.lastindex or 0]
+        # A hash, since a second copy of a million ids would be the peak of memory.
+        return 0 if text.casefold() in _NO_ID else hash(text.casefold())
+
+    hashes = np.fromiter(map(code, cells.typed()), np.int64)
+    return np.where(hashes == 0, -1, pd.factorize(hashes)[0])
+
+
+def ties_of(table: Table, layout: Layout) -> dict[str, np.ndarray]:
+    """The codes of the id and of the group, which takes the id's place if it is a part of that."""
+    patterns = {layout.id: None, layout.group: layout.group_pattern}
+    return {name: shared(table.columns[name], patterns[name]) for name in table.columns if name in patterns}
+
+
+def _mixed_share(codes: np.ndarray, labels: np.ndarray) -> float:
+    """The share of groups that hold both classes."""
+    codes = np.unique(codes, return_inverse=True)[1]
+    ill = np.bincount(codes, labels) / np.bincount(codes)
+    return float(np.mean((ill > 0) & (ill < 1)))
+
+
+def find_replicates(cells: Cells, labels: np.ndarray) -> str | None:
+    """The pattern that takes the patient out of ids such as S01_1 and S01_2, if they are of that kind."""
+    stems = shared(cells, _REPLICATE)
+    counts = np.bincount(stems[stems >= 0])
+    merged = cells.distinct - np.count_nonzero(counts)
+    if merged < 2 or np.count_nonzero(counts) < 5 or (counts.max() > 12 and np.count_nonzero(counts) < 10):
+        return None  # As in case_1, case_2, ..., or a few sites that each number their patients
+    repeated = (stems >= 0) & (counts[stems] > 1)
+    if _mixed_share(stems[repeated], labels[repeated]) <= 0.1:
+        return _REPLICATE
+    first, second = cells.typed()[stems == counts.argmax()][[0, -1]]
+    raise InputError(
+        f'The ids "{first}" and "{second}" look like two samples of one patient, but many such differ in diagnosis. '
+        f"If they are, give the part that names the patient: --set 'data.group={cells.name} ~ {_REPLICATE}'. "
+        f"If each row is another patient: --set 'data.group={cells.name}'"
+    )
+
+
+def check_ties(table: Table, ties: dict[str, np.ndarray], layout: Layout) -> None:
+    """A blank id may stand for the one above it, as in a sheet whose cells were merged."""
+    name = layout.group or layout.id
+    if name and (blank := np.flatnonzero(ties[name] < 0)).size:
+        raise InputError(
+            f"{table.at(blank[0], table.columns[name])} is blank ({len(blank)} row(s) are), so the patient is not "
+            f"known. Fill it in; or pass over a row that is no patient (data.skip: [{table.lines[blank[0]]}]); or, if "
+            "each row is another patient, name the column in data.drop and in neither data.id nor data.group."
+        )
+
+
+def check_not_sites(name: str, codes: np.ndarray, labels: np.ndarray) -> None:
+    """Folds of whole sites would make a study of 400 people one of 12."""
+    groups = len(np.unique(codes))
+    are_large = len(codes) >= (3 if names_a_site(name) else 8) * groups and (groups <= 30 or names_a_site(name))
+    if are_large and _mixed_share(codes, labels) >= 0.5 and not names_a_person(name):
+        raise InputError(
+            f'Column "{name}" makes {groups} large groups that hold both classes, which look like sites and not like '
+            f"patients. Name it in data.site, and not in data.group; or, if they are patients, in data.id."
+        )
+
+
+def copies(values: np.ndarray, have_ids: bool) -> np.ndarray:
+    """A code that is equal for rows which repeat one another beyond chance, and -1 for all others.
+
+    Blanks come together, so they prove nothing. Against different ids, nor do common values, such as a panel of
+    tests that are all negative.
+    """
+    codes = pd.factorize(np.array([hash(np.nan_to_num(row + 0.0, nan=np.inf).tobytes()) for row in values]))[0]
+    repeated = np.bincount(codes)[codes] > 1
+    if not repeated.any():
+        return np.full(len(codes), -1)
+    originals = np.unique(codes, return_index=True)[1]
+    common = max(2, len(originals) / 20) if have_ids else len(originals)
+    log_chance = np.full(len(codes), np.log(len(codes)))
+    for column in values.T:
+        levels = pd.factorize(column, use_na_sentinel=False)[0]
+        counts = np.bincount(levels[originals])[levels]
+        measured = np.count_nonzero(~np.isnan(column[originals]))
+        log_chance += np.where(np.isnan(column) | (counts > common), 0, np.log(counts / max(1, measured)))
+    return np.where(repeated & (log_chance < np.log(_CHANCE)), codes, -1)
+
+
+def patients(rows: int, ties: Sequence[np.ndarray]) -> np.ndarray:
+    """Number the patients in order of appearance. Rows are one patient's if any chain of equal codes joins them."""
+    first = np.arange(rows)
+    while True:
+        before = first.copy()
+        for codes in ties:
+            earliest = np.full(rows + 1, rows)
+            np.minimum.at(earliest, codes, first)
+            first = np.where(codes >= 0, earliest[codes], first)
+        first = first[first]
+        if np.array_equal(first, before):
+            return pd.factorize(first)[0]
