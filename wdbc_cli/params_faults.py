@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 from difflib import get_close_matches
 from itertools import pairwise
-from math import prod
 
 import yaml
 from pydantic import ValidationError
@@ -114,8 +113,9 @@ def _large_network(keys: str, hidden: Sequence[int]) -> Iterator[str]:
 
 
 def _large_search(key: str, search: TuneParams | ScanParams) -> Iterator[str]:
-    others = [search.l2, search.rates, search.activations] if isinstance(search, TuneParams) else [search.l2]
-    per_shape = prod(map(len, others))
+    per_shape = len(search.l2)
+    if isinstance(search, TuneParams):
+        per_shape *= len(search.rates) * len(search.activations)
     candidates = per_shape * len(search.layers) * len(search.widths)
     if candidates > MOST_CANDIDATES:
         yield f"{key} has {candidates:,} candidates, and the limit is {MOST_CANDIDATES:,}. Shorten its lists."

@@ -26,12 +26,12 @@ class TextLoader(yaml.SafeLoader):
         self.depth = 0
         self.repeated = 0
 
-    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node | None:
+    def compose_node(self, parent: yaml.Node | None, index: Any) -> yaml.Node:
         event = self.peek_event()
         self.depth += 1
         self.check_size(self.depth, event)
         node = super().compose_node(parent, index)
-        if isinstance(event, yaml.AliasEvent) and node:
+        if isinstance(event, yaml.AliasEvent):
             self.count_alias(node, self.depth, event)
         self.depth -= 1
         return node

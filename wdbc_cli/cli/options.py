@@ -6,11 +6,14 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial, wraps
 from pathlib import Path
-from typing import Annotated, Any
+from typing import TYPE_CHECKING, Annotated, Any
 
 from typer import Option
 
 from wdbc_cli.cli import terminal
+
+if TYPE_CHECKING:
+    from wdbc_cli.report.results import Results
 
 
 def common(help: str, *names: str, **more: Any) -> Any:
@@ -54,11 +57,11 @@ def run_request(
     scheduler: Annotated[str | None, common("Train on this Dask cluster", metavar="ADDRESS")] = None,
     json: Annotated[bool, common("Print metrics.json and nothing else", "--json")] = False,
 ) -> None:
-    from wdbc_cli.report.results import Results
-    from wdbc_cli.report.summary import summary
     from wdbc_cli.stages.runner import Call, run_stages, run_study
 
-    def show(stage: str, results: Results) -> None:
+    def show(stage: str, results: "Results") -> None:
+        from wdbc_cli.report.summary import summary
+
         if not json:
             terminal.show(summary(stage, results))
 

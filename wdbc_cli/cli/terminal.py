@@ -2,6 +2,7 @@
 
 import os
 import re
+import time
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import TYPE_CHECKING
@@ -15,6 +16,7 @@ if TYPE_CHECKING:
     from wdbc_cli.report.table import Table
 
 PIPE_WIDTH = 120
+LOG_SECONDS = 15
 
 
 class SteadyConsole(Console):
@@ -64,7 +66,24 @@ def grid(table: "Table") -> Grid:
 @contextmanager
 def progress(name: str, total: float) -> Iterator[Callable[[float], None]]:
     out = console(stderr=True)
+    if not out.is_terminal:
+        yield logged_progress(name, total)
+        return
     columns = TextColumn("  {task.description}", markup=False), BarColumn(), TaskProgressColumn(), TimeRemainingColumn()
-    with Progress(*columns, console=out, transient=True, disable=not out.is_terminal, refresh_per_second=4) as bar:
+    with Progress(*columns, console=out, transient=True, refresh_per_second=4) as bar:
         task = bar.add_task(name, total=total)
         yield lambda done: bar.advance(task, done)
+
+
+def logged_progress(name: str, total: float) -> Callable[[float], None]:
+    """A log cannot hold a bar, so long work gets a line now and then."""
+    done, last_said = 0.0, time.monotonic()
+
+    def advance(more: float) -> None:
+        nonlocal done, last_said
+        done += more
+        if time.monotonic() - last_said >= LOG_SECONDS and done < total:
+            say(f"  {name}: {done / total:.0%}")
+            last_said = time.monotonic()
+
+    return advance

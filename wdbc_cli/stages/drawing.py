@@ -1,25 +1,20 @@
 """Drawing a stage's figures."""
 
-import hashlib
-import json
 from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import count
 from pathlib import Path
 
-from wdbc_cli import versions, workers
-from wdbc_cli.params import Params, ReportParams
+from wdbc_cli import workers
+from wdbc_cli.params import ReportParams
 from wdbc_cli.report.picture import Picture
 from wdbc_cli.report.results import Results
 
 FIGURES = "figures"
-FEW_PICTURES = 3  # This process draws so many in less time than a worker takes to import the libraries
-
-
-def look_of(params: Params) -> str:
-    """Equal wherever equal results are drawn alike."""
-    names = params.data.model_dump(mode="json")["names"]
-    return hashlib.sha256(json.dumps([versions.presentation_digest(), names]).encode()).hexdigest()
+# This process draws so many in the time that workers take to import Matplotlib, so they join only after that.
+FEW_PICTURES = 10
+_drawn = count(1)
 
 
 def draw(stage: str, results: Results) -> None:
@@ -33,7 +28,8 @@ def draw(stage: str, results: Results) -> None:
 def draw_all(pictures: Sequence[Picture], folder: Path, extensions: Sequence[str] = ("png",)) -> None:
     folder.mkdir(exist_ok=True)
     tasks = [partial(_save, picture, folder.absolute(), extensions) for picture in pictures]
-    if len(tasks) > FEW_PICTURES:
+    numbers = [next(_drawn) for _ in tasks]
+    if len(tasks) > 1 and numbers[-1] > FEW_PICTURES:
         workers.run("figures", tasks, local=True)
     else:
         for task in tasks:

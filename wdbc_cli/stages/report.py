@@ -80,5 +80,7 @@ def write_figures(context: Context, *, pictures: Sequence[Picture], charts: Sequ
 def already_drawn(results: Results) -> dict[str, Path]:
     """The other stages' figures, by name. Those of `panel` hold only at the table's own prevalence."""
     is_stated = results.params.report.prevalence is not None
-    folders = [results.folder(stage) / FIGURES for stage in results.stages if not (is_stated and stage == "panel")]
-    return {path.stem: path for folder in folders for path in folder.glob("*.png")}
+    stages = [stage for stage in results.stages if not (is_stated and stage == "panel")]
+    # From the record, because a folder may also hold pictures of the user's own.
+    files = [results.folder(stage) / name for stage in stages for name in results.record(stage)["files"]]
+    return {path.stem: path for path in files if path.suffix == ".png"}

@@ -1,29 +1,28 @@
 """Running stages, after any earlier one that is missing or stale."""
 
-import shutil
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass, field, replace
-from importlib import import_module
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from wdbc_cli import versions, workers
 from wdbc_cli.errors import InputError
-from wdbc_cli.files import path_from
 from wdbc_cli.params import Params
-from wdbc_cli.params_file import overridden, value_at
-from wdbc_cli.report.results import Results
-from wdbc_cli.report.sentences import data_messages
-from wdbc_cli.stages import drawing, dvc_file, freshness, guards, store
+from wdbc_cli.stages import dvc_file, freshness, guards, store
 from wdbc_cli.stages.call import PARAMS, Call, Settings, default_file
-from wdbc_cli.stages.context import Context
 from wdbc_cli.stages.graph import STAGES, Stage, stage_named, study_stages
-from wdbc_cli.stages.record import Record, digests, read_record, write_record
+from wdbc_cli.stages.record import Record, read_record, write_record
+from wdbc_cli.stages.step import Step, plan_step
 from wdbc_cli.stages.store import Say, quiet
 from wdbc_cli.yaml_text import as_typed
 
+if TYPE_CHECKING:
+    from wdbc_cli.report.results import Results
+
 __all__ = ["Call", "run_stages", "run_study"]
 PREPROCESS, VALIDATE, REPORT = STAGES["preprocess"], STAGES["validate"], STAGES["report"]
+Answered = Callable[["Results"], None]
 UPDATE = 'Run "wdbc init --update"'
 
 
@@ -33,7 +32,7 @@ def run_stages(
     say: Say = quiet,
     tracker: workers.Tracker = workers.untracked,
     force: bool = True,
-) -> Results:
+) -> "Results":
     """Run the named stages with this call's settings alone. Without `force`, one that is up to date is passed over."""
     stages = [stage_named(name) for name in ([names] if isinstance(names, str) else names)]
     runner = Runner(call or Call(), named=stages, say=say, force=force)
@@ -46,43 +45,31 @@ def run_study(
     say: Say = quiet,
     tracker: workers.Tracker = workers.untracked,
     force: bool = False,
-    answered: Callable[[Results], None] = lambda results: None,
-) -> Results:
+    answered: Answered | None = None,
+) -> "Results":
     """Run every stage of the study with this call's settings alone. `answered` is called as soon as `panel` is done."""
     runner = Runner(call or Call(), named=list(STAGES.values()), say=say, force=force, answered=answered)
     return runner.run([REPORT], tracker)
 
 
-@dataclass(frozen=True)
-class Step:
-    """A stage as this run needs it."""
-
-    stage: Stage
-    call: Call  # With the flags that it inherits
-    params: Params  # With the values that the earlier stages used, for the keys that are theirs
-    record: Record  # What its folder must answer to
-    earlier: tuple[str, ...]
-    inputs: guards.Unchanged
-
-
-@dataclass
 class Runner:
-    call: Call
-    named: Sequence[Stage]
-    say: Say
-    force: bool
-    answered: Callable[[Results], None] = lambda results: None
-    done: dict[str, Step] = field(default_factory=dict)
-
-    def __post_init__(self) -> None:
-        self.out = self.call.out
+    def __init__(
+        self, call: Call, *, named: Sequence[Stage], say: Say, force: bool, answered: Answered | None = None
+    ) -> None:
+        self.call = call
+        self.out = call.out
+        self.named = named
+        self.say = say
+        self.force = force
+        self.answered = answered
         self.dvc = dvc_file.DvcRun.current()
+        freshness.recover_study(self.out)
+        self.settings = Settings(call, default_file(call))
+        self.done: dict[str, Step] = {}
         self.has_cheap = False
         self.pipeline_is_outdated = False
 
-    def run(self, stages: Sequence[Stage], tracker: workers.Tracker) -> Results:
-        freshness.recover_study(self.out)
-        self.settings = Settings(self.call, default_file(self.call))
+    def run(self, stages: Sequence[Stage], tracker: workers.Tracker) -> "Results":
         self.settings.params(self.call)  # Any fault in them is reported before a folder is made
         if not self.call.params_file and self.settings.default and not Path(PARAMS).exists():
             self.say(f'Using "{self.settings.default}", the parameters of the study in "{self.out}".')
@@ -90,6 +77,9 @@ class Runner:
         with store.locked(self.out, self.say), workers.using(self.call.jobs, self.call.scheduler, tracker):
             self.tidy()
             steps = [self.ensure(stage) for stage in stages]
+
+        from wdbc_cli.report.results import Results
+
         current = tuple(name for name in STAGES if name in self.done and name != REPORT.name)
         return Results(self.out, params=steps[-1].params if steps else Params(), stages=current)
 
@@ -105,40 +95,16 @@ class Runner:
             step = self.plan(stage, self.call if stage in self.named else self.settings.inheriting(old))
             self.bring_up_to_date(step, old)
             self.done[stage.name] = step
-            if stage is PREPROCESS:
-                self.describe_study(step)
-            elif stage.name == "panel":
-                self.answered(self.results(step))
+            self.announce(step)
         return self.done[stage.name]
 
     def plan(self, stage: Stage, call: Call) -> Step:
-        own = self.settings.params(call)
-        files = freshness.input_files(stage, own).values()
-        guards.require_outside_results(files, self.out)
+        params = self.settings.params(call)
+        guards.require_outside_results(freshness.input_files(stage, params).values(), self.out)
         if stage is VALIDATE:
-            guards.require_cohorts(own)
-        earlier = [self.ensure(each) for each in self.needs(stage, own)]
-        params = as_used(own, stage, earlier)
-
-        unchanged = guards.Unchanged(files)
-        inputs = {each.stage.name: each.record.fingerprint for each in earlier} | freshness.input_digests(stage, own)
-        look = drawing.look_of(params)
-        if stage is REPORT:
-            inputs["look"] = look
-        file = self.settings.file(call)
-        is_home = file is not None and file == self.settings.file(Call())
-        record = Record(
-            code=versions.method_digest(),
-            settings=freshness.settings_of(stage.keys, own),
-            inputs=inputs,
-            flags={key: value for key, value in call.flags.items() if stage.owns(key)},
-            params_file=str(file) if call.params_file else None,
-            table=earlier[0].record.table if earlier else inputs["data"],
-            home=path_from(self.out, file) if file and is_home else None,
-            out=self.out.absolute().name,
-            look=look,
-        )
-        return Step(stage, call, params, record, tuple(each.stage.name for each in earlier), unchanged)
+            guards.require_cohorts(params)
+        earlier = [self.ensure(each) for each in self.needs(stage, params)]
+        return plan_step(stage, call, self.settings, earlier=earlier)
 
     def needs(self, stage: Stage, params: Params) -> list[Stage]:
         if stage is PREPROCESS:
@@ -201,39 +167,38 @@ class Runner:
             options.insert(0, f"--params {record.params_file}")
         return f" It keeps {' '.join(options)}" if options else ""
 
-    def results(self, step: Step, unfinished: Path | None = None) -> Results:
-        name = step.stage.name
-        stages = step.earlier if step.stage is REPORT else (*step.earlier, name)
-        # By its full path, since a worker that draws may have begun in another folder.
-        return Results(self.out.absolute(), {name: unfinished} if unfinished else {}, step.params, stages)
-
-    @contextmanager
-    def replacing(self, step: Step, record: Record) -> Iterator[Context]:
-        """Whatever the block writes gets its figures and its record, and becomes the stage's folder."""
-        with store.replacing(self.out / step.stage.name, self.say) as folder:
-            context = Context(step.params, self.results(step, folder), folder, self.say, list(record.notes))
-            yield context
-            drawing.draw(step.stage.name, context.results)
-            write_record(folder, replace(record, notes=context.notes, files=digests(folder)))
-
     def build(self, step: Step) -> None:
-        module = import_module(f"wdbc_cli.stages.{step.stage.name.replace('-', '_')}")
-        with self.replacing(step, replace(step.record, versions=versions.installed())) as context:
-            context.write_result(module.run(context))
-            step.inputs.require()
+        wants_answer = any(stage.name in ("panel", "validate", "report") for stage in self.named)
+        if step.stage.name in ("preprocess", "panel") and wants_answer:
+            trees = ["sklearn.tree"] if step.params.panel.learner == "auto" else []
+            workers.preload(["wdbc_cli.study.panels.study", *trees])
+        elif any(stage.of_papers for stage in self.named) and step.stage.name in ("preprocess", "tune"):
+            workers.preload(["wdbc_cli.workers"])
+
+        from wdbc_cli.stages import building
+
+        building.build(step, self.say)
 
     def redraw(self, step: Step, record: Record) -> None:
-        with self.replacing(step, record) as context:
-            for name in record.files:
-                if not name.startswith(f"{drawing.FIGURES}/"):
-                    (context.folder / name).parent.mkdir(parents=True, exist_ok=True)
-                    shutil.copy2(self.out / step.stage.name / name, context.folder / name)
+        from wdbc_cli.stages import building
 
-    def describe_study(self, step: Step) -> None:
-        results = self.results(step)
-        for line in data_messages(results):
-            self.say(line)
-        self.has_cheap = bool(results.data.cheap)
+        building.redraw(step, record, self.say)
+
+    def announce(self, step: Step) -> None:
+        """Say what the table holds, and the answer, as soon as each is known."""
+        from wdbc_cli.report.sentences import data_messages
+        from wdbc_cli.stages.building import results_of
+
+        results = results_of(step)
+        if step.stage is PREPROCESS:
+            for line in data_messages(results):
+                self.say(line)
+            self.has_cheap = bool(results.data.cheap)
+            self.check_pipeline(step)
+        elif step.stage.name == "panel" and self.answered:
+            self.answered(results)
+
+    def check_pipeline(self, step: Step) -> None:
         file = self.settings.file(step.call)
         if file is None or file.name != PARAMS or any(key.startswith("data") for key in step.call.flags):
             return
@@ -242,12 +207,3 @@ class Runner:
             self.pipeline_is_outdated = dvc_file.is_outdated(dvc_file.read_pipeline(file.parent), wanted)
         if self.pipeline_is_outdated:
             self.say(f"{dvc_file.DVC_YAML} no longer lists this study's stages and inputs. {UPDATE}.")
-
-
-def as_used(params: Params, stage: Stage, earlier: Sequence[Step]) -> Params:
-    """Earlier stages may have inherited flags. Where two differ, the answer's value stands over the papers'."""
-    theirs: dict[str, object] = {}
-    for step in sorted(earlier, key=lambda step: not step.stage.of_papers):
-        tree = step.params.model_dump()
-        theirs |= {key: value_at(tree, key) for key in step.stage.keys if key not in stage.keys}
-    return overridden(params, theirs)

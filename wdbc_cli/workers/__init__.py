@@ -5,13 +5,16 @@ from contextlib import AbstractContextManager, closing, contextmanager, nullcont
 from contextvars import ContextVar
 from dataclasses import dataclass
 from functools import cache, partial
-from typing import Protocol, TypeVar
+from typing import TYPE_CHECKING, Protocol, TypeVar
 
 from threadpoolctl import ThreadpoolController
 
 from wdbc_cli.nn import stacks
 from wdbc_cli.nn.fit import Fit, Trained
 from wdbc_cli.nn.train import train
+
+if TYPE_CHECKING:
+    from wdbc_cli.workers.cores import Cores
 
 T = TypeVar("T")
 # Given a name and an amount of work, a tracker yields a function to call with each amount that is done.
@@ -32,7 +35,7 @@ class _Place:
     """Where tasks go. None is this process."""
 
     pool: Pool | None = None
-    local_pool: Pool | None = None
+    local_pool: "Cores | None" = None
     tracker: Tracker = untracked
 
 
@@ -60,6 +63,13 @@ def using(jobs: int | None = None, scheduler: str | None = None, tracker: Tracke
         _placed(_Place(pool, local, tracker)),
     ):
         yield
+
+
+def preload(modules: Sequence[str]) -> None:
+    """Start the workers now, and let them import these while this process does something else."""
+    place = _place.get()
+    if place.local_pool and place.pool is place.local_pool:
+        place.local_pool.preload(modules)
 
 
 @cache

@@ -23,6 +23,7 @@ from wdbc_cli.threads import ONE_THREAD
 
 T = TypeVar("T")
 IDLE_SECONDS = 300  # A later call from Python finds its workers still there
+MOST_PRELOADED = 32  # About the tasks of one stage
 _started: list[Any] = []  # The executor, once there is one
 
 # loky replaces a worker whose memory has grown, which a large table can cause. No task is lost.
@@ -40,9 +41,9 @@ class Cores:
             return _started[0].submit(task, *arguments)
 
     def preload(self, modules: Sequence[str]) -> None:
-        """Start the workers now, and let them import these while this process does something else."""
-        for _ in range(self.count):
-            self.submit(_import, modules)
+        with suppress(BrokenExecutor):  # The first real task will say so, or find new workers
+            for _ in range(min(self.count, MOST_PRELOADED)):
+                self.submit(_import, modules)
 
     def completed(self, tasks: Sequence[Callable[[], T]]) -> Generator[tuple[int, T], None, None]:
         try:
