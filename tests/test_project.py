@@ -2,9 +2,12 @@
 
 import re
 import runpy
+import shlex
 import shutil
+from io import StringIO
 from pathlib import Path
 
+import pandas as pd
 import pytest
 import yaml
 
@@ -58,24 +61,30 @@ def git_identity():
     return "env", *(f"GIT_{who}_{what}=wdbc" for who in ("AUTHOR", "COMMITTER") for what in ("NAME", "EMAIL"))
 
 
-def test_the_walk_through_with_dvc(shell, quick, git_identity):
-    (make_table,), (edits,) = blocks("docs/your-data.md", "python"), blocks("docs/your-data.md", "yaml")
-    shell("python", "-c", make_table)
-    init, *rest = commands("docs/your-data.md")
-    shell("bash", "-c", init)
-    for changes in (yaml.safe_load(edits), quick):
+def test_the_walk_through(shell, wdbc, git_identity):
+    (make_tables,), (edits,) = blocks("docs/your-data.md", "python"), blocks("docs/your-data.md", "yaml")
+    exec(make_tables, {})
+    init, *rest = (shlex.split(command, comments=True) for command in commands("docs/your-data.md"))
+    wdbc(*init[1:])
+    for changes in (yaml.safe_load(edits), {"evaluation": {"folds": 3, "repeats": 1}}):
         update_params(shell.folder, changes)
-    printed = {command.split("#")[0].strip(): shell(*git_identity, "bash", "-c", command).out for command in rest}
-    assert "routes.full.auc.value" in printed["dvc metrics show"]
-    assert shell.metrics("classify")["routes"]["full"]["auc"]["value"] > 0.75
-    assert (shell.folder / "calls.csv").exists()
+    printed = {
+        " ".join(command): (wdbc(*command[1:]) if command[0] == "wdbc" else shell(*git_identity, *command)).out
+        for command in rest
+    }
 
-    def rerun():
-        done = shell("dvc", "repro")
-        ran = re.findall(r"Running stage '(.*)'", done.out)
-        assert re.findall(r"Running ([\w-]+)", done.err) == ran  # No command rebuilds behind DVC's back
-        return ran
+    def calls(file):
+        return pd.read_csv(StringIO(printed[f"wdbc predict {file} --model reflex"]))
 
-    assert rerun() == []
-    update_params(shell.folder, {"classify": {"simpler_within": 0.5}})
-    assert rerun() == ["classify", "panel", "report"]
+    assert set(calls("arrived.csv").next) == {"visit"}
+    assert 0 < (calls("examined.csv").call == "refer").mean() < 1
+    assert set(pd.read_csv("calls.csv").call) == {"positive", "negative"}
+    assert "Validation in later" in printed["wdbc run"]
+    assert "full.scores.auc.value" in printed["dvc metrics show"]
+    page = Path("artifacts/report/report.html").read_text(encoding="utf-8")
+    for text in ("a set-up, paid once", "Does it add, or replace?", "sex: group A", "body mass index (kg/m²)"):
+        assert text in page
+
+    update_params(shell.folder, {"report": {"prevalence": 0.1}})
+    done = shell("dvc", "repro")
+    assert re.findall(r"Running stage '(.*)'", done.out) == re.findall(r"Running ([\w-]+)", done.err) == ["report"]

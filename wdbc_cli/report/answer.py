@@ -7,6 +7,7 @@ from wdbc_cli.report import words
 from wdbc_cli.report.cautions import Doubt, doubts
 from wdbc_cli.report.findings import Findings
 from wdbc_cli.report.sections.panels import to_settle
+from wdbc_cli.report.sections.protocol import is_dearer_than_scored
 from wdbc_cli.report.table import Cell, Number, Table
 from wdbc_cli.report.words import counted, decimal, interval, price, whole
 from wdbc_cli.study.panels.results import Point
@@ -171,7 +172,8 @@ def no_smaller_panel(findings: Findings) -> list[str]:
 
 
 def protocol_saving(findings: Findings) -> list[str]:
-    if len(findings.panel.reflex.steps) == 1 or findings.protocol.cost >= SAVING * findings.recommended.cost:
+    saves = findings.protocol.cost < SAVING * findings.recommended.cost
+    if not saves or len(findings.panel.reflex.steps) == 1 or is_dearer_than_scored(findings):
         return []
     return [f"Testing step by step cuts the mean cost to {findings.protocol.shown_cost}."]
 

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from wdbc_cli.report import words
 from wdbc_cli.report.findings import Findings, phrase_for
 from wdbc_cli.report.names import Names
+from wdbc_cli.report.sections.protocol import is_dearer_than_scored, saved_cost
 from wdbc_cli.report.sections.sample_size import risks_overfitting
 from wdbc_cli.report.sections.validation import cohorts_of
 from wdbc_cli.report.words import about, agreeing, counted
@@ -30,7 +31,16 @@ def doubts(findings: Findings) -> list[Doubt]:
     of_the_table = [*from_reading(findings), *informative_gaps(findings)]
     if not findings.is_informative:
         return of_the_table
-    kinds = (failed_validation, unequal_groups, rare_tests, unmet_aim, no_calls, small_table, unstable_choice)
+    kinds = (
+        failed_validation,
+        unequal_groups,
+        rare_tests,
+        unmet_aim,
+        no_calls,
+        dear_protocol,
+        small_table,
+        unstable_choice,
+    )
     return [*of_the_table, *(doubt for kind in kinds for doubt in kind(findings))]
 
 
@@ -126,6 +136,12 @@ def no_calls(findings: Findings) -> Iterator[Doubt]:
     if findings.recommended.no_call >= MANY_WITHOUT_CALL:
         share = about(findings.recommended.no_call)
         yield Doubt("missing tests", f"The {share} of patients with none of these tests count as errors.")
+
+
+def dear_protocol(findings: Findings) -> Iterator[Doubt]:
+    if is_dearer_than_scored(findings):
+        cost = words.rough(saved_cost(findings))
+        yield Doubt("the protocol", f"The protocol is unstable: the saved one costs {cost}.")
 
 
 def small_table(findings: Findings) -> Iterator[Doubt]:

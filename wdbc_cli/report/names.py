@@ -79,6 +79,8 @@ def known_names(data: Dataset) -> list[str]:
 
 def levels_of(data: Dataset, name: str) -> Sequence[str] | None:
     """None for a name whose values are not kept, and so cannot be checked."""
+    if name == data.layout.target:
+        return (*data.layout.positive, *data.layout.negative)
     for grouping in (*data.subgroups, data.site):
         if grouping and grouping.name == name:
             return grouping.levels

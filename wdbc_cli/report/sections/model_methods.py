@@ -107,11 +107,7 @@ def protocol(findings: Findings) -> Iterator[str]:
         f"To discount calls that were right by luck, a patient's diagnosis counted for {words.aim(steps.LABEL_SHARE)} "
         "there, and the best estimate of their risk for the rest."
     )
-    down, up = steps.MARGINS
-    yield (
-        f"Each early step's zone of doubt was then widened by {down:g} standard errors of the mean score downwards, "
-        f"and by {up:g} upwards."
-    )
+    yield f"Each early rule-out cut-off was then lowered by {steps.MARGIN:g} standard errors of the cases' mean score."
 
 
 def points(findings: Findings) -> Iterator[str]:

@@ -12,6 +12,7 @@ from wdbc_cli.report.words import Style, about, counted, interval, percent, pric
 from wdbc_cli.study.evaluation.intervals import Estimate, Standing
 from wdbc_cli.study.panels.results import StepResult
 
+FAR_DEARER = 1.5
 SAVES_NOTHING = 0.95  # Of the full panel's cost
 
 
@@ -38,6 +39,16 @@ def step_shares(findings: Findings) -> list[Shares]:
     return [shares_at(step, findings.stated_prevalence) for step in findings.panel.reflex.steps]
 
 
+def saved_cost(findings: Findings) -> float:
+    """The mean cost of the protocol in the flow chart, on the patients that it learned from."""
+    reached = [each.reached for each in step_shares(findings)]
+    return float(np.dot(reached, [step.cost for step in findings.panel.reflex.steps]))
+
+
+def is_dearer_than_scored(findings: Findings) -> bool:
+    return saved_cost(findings) > FAR_DEARER * findings.protocol.cost
+
+
 def overview(findings: Findings) -> str:
     steps, full_cost = findings.panel.reflex.steps, findings.panel.full.cost
     first = findings.names.listed(steps[0].measurements, 8)
@@ -53,6 +64,10 @@ def overview(findings: Findings) -> str:
     said += f" The mean cost is {interval(cost, rough)} a patient, against {price(full_cost)} for the full panel."
     if cost.value >= SAVES_NOTHING * full_cost > 0:
         said += " So it saves little or nothing here."
+    elif is_dearer_than_scored(findings):
+        said += (
+            f" But the folds learned very different protocols, and the one below costs {rough(saved_cost(findings))}."
+        )
     return said
 
 
@@ -95,7 +110,7 @@ def flow_chart(findings: Findings) -> FlowChart:
         )
     caption = "The protocol as learned from all patients. Each step's risk uses all the results so far. "
     caption += f"Shares are of all patients{at_stated(findings)}."
-    own_cost = rough(float(np.dot([each.reached for each in step_shares(findings)], [step.cost for step in steps])))
+    own_cost = rough(saved_cost(findings))
     if own_cost != findings.protocol.shown_cost.main:
         caption += (
             f" They add up to a mean cost of {own_cost}. The {findings.protocol.shown_cost} quoted elsewhere is of the "
