@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import compress
 
 import numpy as np
 from scipy.special import expit
@@ -22,9 +23,10 @@ MOST_PATIENTS = 2000  # Of each class, for placing cut-offs
 LABEL_SHARE = 0.25  # Of a patient's own label in the risk by which errors are counted
 OWN_SHARE = 0.5  # At an early step, of that step's own risk, whose tails are smooth where the others' are not
 PULL = 8.0  # The penalty that holds that risk near the reference's
-# A cut-off that was chosen to fit the training rows sits too close to their cases. So an early step's rule-out
-# cut-off is lowered by this many standard errors of the cases' mean score.
-MARGIN = 1.5
+# Cut-offs that were chosen to fit the training rows sit too close to them. So each early step's zone of doubt is
+# widened, down and up, by this many standard errors of the mean score of the class that it could call wrongly.
+MARGIN_DOWN, MARGIN_UP = 1.5, 1.0
+FEWEST_CALLS = 0.02  # An early step that settles a smaller share of the patients is joined to the next
 
 
 @dataclass(frozen=True, eq=False)
@@ -132,21 +134,31 @@ class StepLearner:
         return chains
 
     def protocol(self, links: Sequence[Link], lows: np.ndarray, highs: np.ndarray) -> LearnedProtocol:
-        lows = lows - MARGIN * np.array([*map(self.standard_error, links[:-1]), 0])
-        taken = exits(self.step_scores(links, slice(None)), lows[None], highs[None])[:, :, 0]
+        errors = np.array([*map(self.standard_errors, links[:-1]), (0, 0)])
+        lows = lows - MARGIN_DOWN * errors[:, 1]
+        highs = highs + MARGIN_UP * errors[:, 0]
+        kept = self.exits(links, lows, highs)[:, 1:].any(axis=1) @ self.weights >= FEWEST_CALLS * self.weights.sum()
+        kept[: len(self.settings.order) or self.settings.first_is_given] = True
+        kept[-1] = True
+        links, lows, highs = list(compress(links, kept)), lows[kept], highs[kept]
+
         by_class = [self.weights * (self.labels == label) for label in (0, 1)]
-        shares = np.array([taken @ weights / weights.sum() for weights in by_class])
+        shares = np.array([self.exits(links, lows, highs) @ weights / weights.sum() for weights in by_class])
         steps = map(Step, [link.fitted.predictor for link in links], lows.tolist(), highs.tolist())
         return LearnedProtocol(Protocol(tuple(steps)), tuple(link.panel for link in links), shares)
 
-    def standard_error(self, link: Link) -> float:
-        """Of the cases' mean score, from the two classes' mean variance."""
+    def exits(self, links: Sequence[Link], lows: np.ndarray, highs: np.ndarray) -> np.ndarray:
+        """(steps, 3, training rows): who reaches each step, is ruled out there, and is ruled in there."""
+        return exits(self.step_scores(links, slice(None)), lows[None], highs[None])[:, :, 0]
+
+    def standard_errors(self, link: Link) -> np.ndarray:
+        """Of the mean score of those without the disease and of those with it, from the classes' mean variance."""
         known = ~np.isnan(self.scores[link])
         scores, labels, weights = self.scores[link][known], self.labels[known], self.weights[known]
         sizes = np.maximum(np.bincount(labels, weights, 2), 1)
         means = np.bincount(labels, weights * scores, 2) / sizes
         variances = np.bincount(labels, weights * np.square(scores - means[labels]), 2) / sizes
-        return float(np.sqrt(variances.mean() / sizes[1]))
+        return np.sqrt(variances.mean() / sizes)
 
 
 def best_risks(
