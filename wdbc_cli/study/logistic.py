@@ -10,6 +10,8 @@ from wdbc_cli.nn.activations import sigmoid
 
 PENALTIES = 10.0 ** np.arange(3, -3.1, -0.5)  # Strongest first, so that each fit can start from the last
 MOST_STEPS = 50
+BLOCK_ROWS = 1024  # Of a tall table, as many as stay in the cache
+SETTLED = 0.02  # A weaker penalty that lowers the total inner log loss by less than this ends the path
 LEAST_SLOPE = 0.05  # Keeps a useless model's order, which a slope below zero would turn round
 
 
@@ -30,8 +32,12 @@ def ridge_for(X: np.ndarray, penalty: float | np.ndarray) -> np.ndarray:
 
 
 def hessian(X: np.ndarray, variances: np.ndarray, ridge: np.ndarray) -> np.ndarray:
-    # A little more on the diagonal keeps every Hessian invertible.
-    return (X * variances[:, None]) @ X.mT + np.diag(ridge + np.sqrt(np.finfo(X.dtype).eps))
+    """Σ variance × x xᵀ + ridge. A little more on the diagonal keeps every Hessian invertible."""
+    total = np.diag(ridge + np.sqrt(np.finfo(X.dtype).eps))
+    for start in range(0, X.shape[2], BLOCK_ROWS):
+        rows = slice(start, start + BLOCK_ROWS)
+        total = total + (X[:, :, rows] * variances[:, None, rows]) @ X[:, :, rows].mT
+    return total
 
 
 def information(X: np.ndarray, weights: np.ndarray, penalty: float | np.ndarray, beta: np.ndarray) -> np.ndarray:
@@ -89,6 +95,8 @@ def tuned_logistic(
         logits.append((beta[:, None] @ X)[inner, 0, rows])
         losses.append(log_loss(logits[-1], labels) @ weights)
         if len(losses) > 2 and losses[-1] > losses[-2] > losses[-3]:
+            break
+        if len(losses) > 1 and 0 <= losses[-2] - losses[-1] < SETTLED:
             break
     best = np.argmin(losses)
     return float(PENALTIES[best]), logits[best]

@@ -105,9 +105,14 @@ def protocol(findings: Findings) -> Iterator[str]:
     )
     yield (
         f"To discount calls that were right by luck, a patient's diagnosis counted for {words.aim(steps.LABEL_SHARE)} "
-        "there, and the best estimate of their risk for the rest."
+        "there, and the best estimate of their risk for the rest; at an early step, that step's own risk counted for "
+        f"{words.aim(steps.OWN_SHARE)} of the whole."
     )
-    yield f"Each early rule-out cut-off was then lowered by {steps.MARGIN:g} standard errors of the cases' mean score."
+    down, up = steps.MARGIN_DOWN, steps.MARGIN_UP
+    yield (
+        f"Each early step's zone of doubt was then widened by {down:g} standard errors of the mean score downwards, "
+        f"and by {up:g} upwards."
+    )
 
 
 def points(findings: Findings) -> Iterator[str]:

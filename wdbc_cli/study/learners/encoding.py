@@ -23,11 +23,13 @@ def feature_names(columns: Sequence[Column]) -> list[str]:
 
 def indicators(values: np.ndarray, levels: np.ndarray) -> np.ndarray:
     """Spread each column that has levels over one 0/1 feature for each. An unknown level is a gap in all of them."""
+    if not levels.any():
+        return values.copy()
     widths = np.maximum(levels, 1)
     features = np.repeat(values, widths, axis=1)
     coded = np.repeat(levels > 0, widths)
     codes = features[:, coded]
-    level = np.concatenate([np.arange(count) for count in levels])
+    level = np.concatenate([np.arange(count) for count in levels[levels > 0]])
     features[:, coded] = np.where(codes >= 0, codes == level, np.nan)
     return features
 

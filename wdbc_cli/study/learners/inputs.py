@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import ClassVar
 
 import numpy as np
@@ -39,6 +40,10 @@ class Inputs:
     @property
     def all_weights(self) -> np.ndarray:
         return self.weights[self.WHOLE]
+
+    @cached_property
+    def shares_of_gaps(self) -> np.ndarray:
+        return self.gaps @ self.all_weights / self.all_weights.sum()
 
     def features_of(self, job: Job) -> np.ndarray:
         """(inner folds + 1, features): which of them each fit may use."""

@@ -54,8 +54,7 @@ class Forest:
 
 
 def usable(inputs: Inputs, allowed: np.ndarray) -> np.ndarray:
-    weights = inputs.all_weights
-    return allowed & (inputs.gaps @ weights <= MOST_GAPS * weights.sum())
+    return allowed & (inputs.shares_of_gaps <= MOST_GAPS)
 
 
 def fit_forest(inputs: Inputs, allowed: np.ndarray, seed: tuple[int, ...]) -> tuple[Forest, np.ndarray]:

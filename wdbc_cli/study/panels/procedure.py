@@ -118,7 +118,9 @@ def run_procedure(
     return SplitOutcome(
         frontier=[scored[each] for each in frontier],
         fixed={name: scored[each] for name, each in fixed.items()},
-        by_tolerance={key: held_out_predictions(data, split, each.protocol) for key, each in protocols.items()},
+        by_tolerance={
+            key: held_out_predictions(data, split, each.protocol, each.panels) for key, each in protocols.items()
+        },
         protocol=None if len(split.test) else protocols[settings.tolerance],
         panels_tried=len(search.tried),
     )
@@ -146,5 +148,5 @@ def outcome(data: Dataset, split: Split, settings: Settings, panel: Panel, fitte
     threshold = settings.aim.threshold(*training)
     rule_in = max(threshold, rule_in_threshold(settings.rule_in, *training)) if settings.rule_in else None
     protocol = Protocol.single(fitted.predictor, threshold)
-    predictions = held_out_predictions(data, split, protocol)
+    predictions = held_out_predictions(data, split, protocol, [panel])
     return PanelOutcome(panel, threshold, rule_in, predictions, fitted.inner, None if len(split.test) else protocol)

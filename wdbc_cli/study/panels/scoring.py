@@ -10,7 +10,7 @@ from wdbc_cli.study.evaluation.predictions import Predictions
 from wdbc_cli.study.evaluation.scores import FoldEvaluator
 from wdbc_cli.study.evaluation.thresholds import Aim
 from wdbc_cli.study.learners.learner import Fitted
-from wdbc_cli.study.panels.costs import cost_of, panel_reading
+from wdbc_cli.study.panels.costs import Panel, cost_of, panel_reading
 from wdbc_cli.study.panels.protocol import Call, Decisions, Protocol, has_any
 from wdbc_cli.tables.dataset import Dataset
 
@@ -53,8 +53,9 @@ def predictions_from(
     )
 
 
-def held_out_predictions(data: Dataset, split: Split, protocol: Protocol) -> Predictions:
-    step_costs = [cost_of(data, panel_reading(data, step.predictor.columns.tolist())) for step in protocol.steps]
+def held_out_predictions(data: Dataset, split: Split, protocol: Protocol, panels: Sequence[Panel]) -> Predictions:
+    """`panels` are what has been taken by the end of each step."""
+    step_costs = [cost_of(data, panel) for panel in panels]
     prevalence = np.average(data.labels[split.train], weights=data.weights[split.train])
     decisions = protocol.apply(data.values[split.test])
     return predictions_from(decisions, data.labels[split.test], np.array(step_costs, float), prevalence)
@@ -70,5 +71,8 @@ def cross_validate(
     data: Dataset, evaluator: FoldEvaluator, splits: Sequence[Split], protocols: Sequence[Protocol]
 ) -> Predictions:
     """Apply each outer split's protocol to its test rows."""
-    tests = [held_out_predictions(data, split, protocol) for split, protocol in zip(splits, protocols, strict=True)]
+    tests = []
+    for split, protocol in zip(splits, protocols, strict=True):
+        panels = [panel_reading(data, step.predictor.columns.tolist()) for step in protocol.steps]
+        tests.append(held_out_predictions(data, split, protocol, panels))
     return gathered(evaluator, splits, tests)

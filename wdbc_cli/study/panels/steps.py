@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 from itertools import compress
 
 import numpy as np
@@ -54,6 +55,7 @@ class StepLearner:
         self.split = split
         self.settings = settings
         self.chain = list(chain)
+        self.step = cache(self.new_step)
         self.scores = {link: scores_to_cut(data, split, link.fitted) for link in {*chain, reference}}
         self.labels = data.labels[split.train]
         self.weights = data.weights[split.train]
@@ -61,7 +63,7 @@ class StepLearner:
         risks = best_risks(self.scores[reference], [self.scores[link] for link in chain], self.labels, self.weights)
         self.risks = LABEL_SHARE * self.labels + (1 - LABEL_SHARE) * risks
         self.patients = self.sampled_patients()
-        (last_step,) = self.step_scores([reference], self.rows)
+        (last_step,) = self.sampled_scores([reference])
         self.aims = Aims(self.patients, last_step, settings.aim, settings.tolerance)
 
     def sampled_patients(self) -> Patients:
@@ -70,20 +72,27 @@ class StepLearner:
         ids = self.data.patients[self.split.train]
         return Patients(ids[rows], (weights * scale[labels])[rows], labels[rows], self.risks[rows])
 
-    def step_scores(self, links: Sequence[Link], rows: np.ndarray | slice) -> list[StepScores]:
+    def step_scores(self, links: Sequence[Link]) -> list[StepScores]:
+        """Of all the training rows."""
+        return [
+            self.step(earlier, link, link is links[-1]) for earlier, link in zip([None, *links], links, strict=False)
+        ]
+
+    def sampled_scores(self, links: Sequence[Link]) -> list[StepScores]:
+        steps = self.step_scores(links)
+        if len(self.rows) == len(self.labels):
+            return steps
+        return [StepScores(step.scores[self.rows], step.cost, step.risks[self.rows]) for step in steps]
+
+    def new_step(self, earlier: Link | None, link: Link, is_last: bool) -> StepScores:
         """As `Protocol.apply` has it: a step of which nothing was had makes no call, unless it is the last."""
-        steps = []
-        taken: Panel = frozenset()
-        for link in links:
-            scores, risks = self.scores[link], self.risks
-            if link is not links[-1]:
-                added = np.array(columns_of(self.data, link.panel - taken))
-                scores = np.where(has_any(self.data.values[np.ix_(self.split.train, added)]), scores, np.nan)
-                risks = risks + OWN_SHARE * np.nan_to_num(expit(scores) - risks)
-            cost = cost_of(self.data, link.panel) - cost_of(self.data, taken)
-            steps.append(StepScores(scores[rows], cost, risks[rows]))
-            taken = link.panel
-        return steps
+        taken = earlier.panel if earlier else frozenset()
+        cost = cost_of(self.data, link.panel) - cost_of(self.data, taken)
+        if is_last:
+            return StepScores(self.scores[link], cost, self.risks)
+        added = np.array(columns_of(self.data, link.panel - taken))
+        scores = np.where(has_any(self.data.values[np.ix_(self.split.train, added)]), self.scores[link], np.nan)
+        return StepScores(scores, cost, self.risks + OWN_SHARE * np.nan_to_num(expit(scores) - self.risks))
 
     def learn(self, tolerances: Sequence[float]) -> list[LearnedProtocol]:
         """The protocol for each of these tolerances. Its steps are chosen for `panel.tolerance`."""
@@ -94,14 +103,14 @@ class StepLearner:
     def chosen_steps(self) -> tuple[list[Link], Candidates]:
         """The shortest chain that meets the aims at little more than the whole chain's cost, or the nearest to that."""
         aims, tolerance = self.aims, self.settings.tolerance
-        whole = aims.candidates(self.step_scores(self.chain, self.rows))
+        whole = aims.candidates(self.sampled_scores(self.chain))
         if self.settings.order:
             return self.chain, whole
         best = aims.best(whole, tolerance)
         most_alarms = aims.most_alarms(whole, tolerance)
         shortfalls, tried = [], []
         for links in self.shorter_chains(whole.prices[best], whole.cost[best]):
-            found = whole if links == self.chain else aims.candidates(self.step_scores(links, self.rows))
+            found = whole if links == self.chain else aims.candidates(self.sampled_scores(links))
             own = aims.best(found, tolerance)
             excess_alarms = max(0, found.likely_alarms[own] - most_alarms)
             fair_cost = whole.cost[best] * (1 + LEAST_SAVING) ** (1 + len(self.chain) - len(links))
@@ -116,7 +125,7 @@ class StepLearner:
         These are the chains on the way that have few enough steps, the shortest first."""
 
         def total(links: Sequence[Link]) -> float:
-            return float(induce(self.patients, self.step_scores(links, self.rows), prices[None]).totals[0])
+            return float(induce(self.patients, self.sampled_scores(links), prices[None]).totals[0])
 
         most_steps, kept = self.settings.most_steps, int(self.settings.first_is_given)
         links, chains = self.chain, [self.chain]
@@ -149,7 +158,7 @@ class StepLearner:
 
     def exits(self, links: Sequence[Link], lows: np.ndarray, highs: np.ndarray) -> np.ndarray:
         """(steps, 3, training rows): who reaches each step, is ruled out there, and is ruled in there."""
-        return exits(self.step_scores(links, slice(None)), lows[None], highs[None])[:, :, 0]
+        return exits(self.step_scores(links), lows[None], highs[None])[:, :, 0]
 
     def standard_errors(self, link: Link) -> np.ndarray:
         """Of the mean score of those without the disease and of those with it, from the classes' mean variance."""
