@@ -194,6 +194,15 @@ def clinic_found(clinic_settings):
 
 
 @pytest.fixture(scope="session")
+def reflex(clinic_found):
+    """That study's protocol with cut-offs set here, so that each of its steps settles some patients."""
+    model = clinic_found.models["reflex"]
+    *early, last = model.protocol.steps
+    steps = *(replace(step, low=-1.2, high=0.8) for step in early), last
+    return replace(model, protocol=replace(model.protocol, steps=steps))
+
+
+@pytest.fixture(scope="session")
 def clinic_panel(tmp_path_factory, clinic_settings):
     """The artifacts of the same study, up to `panel`. Tests copy the folder above them if they must write."""
     from wdbc_cli.stages.runner import Call, run_stages

@@ -16,12 +16,13 @@ MODELS = {
     "model_format_1": STORED.parent.parent / "data/wdbc.csv",
     "format_1_expanded": STORED / "patients.csv",
     "format_1_reflex": STORED / "patients.csv",
+    "format_2_reflex": STORED / "patients_with_gaps.csv",
 }
 
 
 @pytest.mark.parametrize("name", MODELS)
 def test_a_stored_model_gives_the_calls_that_it_gave_when_it_was_saved(name, tmp_path):
-    then = pd.read_csv(STORED / f"{name}.csv", dtype={"id": str}, keep_default_na=False)
+    then = pd.read_csv(STORED / f"{name}.csv", dtype={"id": str}, keep_default_na=False, na_values={"probability": ""})
     model = load_model(STORED / f"{name}.npz")
     model.save(tmp_path / "again.npz")
     for each in (model, load_model(tmp_path / "again.npz")):

@@ -31,11 +31,6 @@ def patients(clinic_rows):
 
 
 @pytest.fixture(scope="module")
-def reflex(clinic_found):
-    return clinic_found.models["reflex"]
-
-
-@pytest.fixture(scope="module")
 def undecided(reflex, patients):
     """A patient who needs every step."""
     calls = reflex.predict(patients.drop(columns="scan"))

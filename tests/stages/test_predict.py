@@ -66,10 +66,11 @@ def test_labelled_rows_are_scored_and_the_others_counted(cohort, capsys):
     assert scored["confusion"]["found"] == pytest.approx(found * ill.sum())
 
 
-def test_referred_rows_stay_in_the_denominator(cohort, capsys):
+def test_referred_rows_stay_in_the_denominator(cohort, reflex, capsys):
+    reflex.save("reflex.npz")
     cohort.loc[:59, "scan"] = None
     cohort.to_csv("new.csv", index=False)
-    referred = (calls_of("new.csv", model="reflex", as_json=True).call == "refer").sum()
+    referred = (calls_of("new.csv", model="reflex.npz", as_json=True).call == "refer").sum()
     printed = capsys.readouterr()
     scored = json.loads(printed.out)
     assert scored["referred_rows"] == referred > 0
@@ -77,9 +78,10 @@ def test_referred_rows_stay_in_the_denominator(cohort, capsys):
     assert sum(scored["confusion"].values()) == 300
 
 
-def test_a_protocol_given_only_its_first_step_is_not_scored_on_the_easy_rows(cohort, capsys):
+def test_a_protocol_given_only_its_first_step_is_not_scored_on_the_easy_rows(cohort, reflex, capsys):
+    reflex.save("reflex.npz")
     cohort[["id", MARKER, "outcome"]].to_csv("new.csv", index=False)
-    referred = (calls_of("new.csv", model="reflex", as_json=True).call == "refer").sum()
+    referred = (calls_of("new.csv", model="reflex.npz", as_json=True).call == "refer").sum()
     printed = capsys.readouterr()
     scored = json.loads(printed.out)
     assert scored["scores"] is None

@@ -13,11 +13,16 @@ MARKER = "<script>alert(1)</script>"
 
 
 @pytest.fixture(scope="module")
-def validate(clinic_found):
+def saved(clinic_found, reflex):
+    return clinic_found.models | {"reflex": reflex}
+
+
+@pytest.fixture(scope="module")
+def validate(clinic_found, saved):
     def on(table):
         data = clinic_found.data
         cohort = read_cohort(table, data.layout, data.columns, required=[])
-        models = {name: applied_to(cohort, data.columns, model) for name, model in clinic_found.models.items()}
+        models = {name: applied_to(cohort, data.columns, model) for name, model in saved.items()}
         return validate_cohort(cohort, models, source="new", columns=data.columns, study=data, margin=0.02)
 
     return on
@@ -29,9 +34,9 @@ def table(clinic_rows):
 
 
 @pytest.mark.parametrize("name", ["full", "cheap", "reflex"])
-def test_the_figures_are_those_of_scikit_learn(validate, table, clinic_found, name):
+def test_the_figures_are_those_of_scikit_learn(validate, table, saved, name):
     result, ill = validate(table).models[name], table.outcome == "case"
-    calls = clinic_found.models[name].predict(table, final=True)
+    calls = saved[name].predict(table, final=True)
     positive, logits = calls.call == "positive", logit(calls.probability.to_numpy())
     scores, counts = result.scores.at_threshold, result.confusion
     assert scores.auc.value == pytest.approx(roc_auc_score(ill, logits))
@@ -45,15 +50,14 @@ def test_the_figures_are_those_of_scikit_learn(validate, table, clinic_found, na
     assert result.calibration.slope.value == pytest.approx(line.coef_.item(), abs=1e-3)
     assert expit(logits + result.calibration.intercept.value).mean() == pytest.approx(ill.mean())
     assert result.calibration.brier.value == pytest.approx(brier_score_loss(ill, calls.probability))
-    reference = roc_auc_score(ill, clinic_found.models["full"].predict(table).probability)
+    reference = roc_auc_score(ill, saved["full"].predict(table).probability)
     assert result.vs_full.value == pytest.approx(scores.auc.value - reference)
     if name != "reflex":
         assert result.rule_in.specificity.value == pytest.approx((calls.band != "rule in")[~ill].mean())
 
 
-def test_the_protocols_cost_is_that_of_the_steps_reached(validate, table, clinic_found):
+def test_the_protocols_cost_is_that_of_the_steps_reached(validate, table, reflex):
     complete = table.dropna()
-    reflex = clinic_found.models["reflex"]
     second = (reflex.predict(complete[["id", MARKER]]).call == "refer").mean()
     third = (reflex.predict(complete[["id", MARKER, "age", "smoker"]]).call == "refer").mean()
     result = validate(complete).models["reflex"]
@@ -73,14 +77,22 @@ def test_a_model_whose_measurement_was_mostly_not_made_is_not_validated(validate
         assert models["cheap"].vs_full is None
 
 
-def test_a_protocol_counts_only_those_who_reach_the_step(validate, table, clinic_found):
+def test_a_protocol_counts_only_those_who_reach_the_step(validate, table, reflex):
     complete = table.dropna().reset_index(drop=True)
-    asked = clinic_found.models["reflex"].predict(complete.drop(columns="scan")).call == "refer"
+    asked = reflex.predict(complete.drop(columns="scan")).call == "refer"
     assert asked.mean() < 0.5
     models = validate(complete.assign(scan=complete.scan.where(asked))).models
     assert models["full"].scores is None
     assert models["reflex"].needed["imaging"] == asked.sum()
     assert models["reflex"].scores == validate(complete).models["reflex"].scores
+
+
+def test_a_few_patients_who_lack_a_late_step_are_counted_and_do_not_stop_validation(validate, table, reflex):
+    lacking = table.dropna().drop(columns="scan")
+    asked = (reflex.predict(lacking).call == "refer").to_numpy()
+    result = validate(pd.concat([lacking[~asked], lacking[asked].head(3)])).models["reflex"]
+    assert (result.needed["imaging"], result.unmeasured, result.mostly_unmeasured) == (3, {"imaging": 3}, ())
+    assert sum(vars(result.confusion).values()) == (~asked).sum() + 3
 
 
 def test_nobody_leaves_the_denominator_in_silence(validate, table):
