@@ -18,7 +18,7 @@ from wdbc_cli.study.serial import Detail
 from wdbc_cli.study.shortcuts import Shortcuts
 from wdbc_cli.tables.dataset import Dataset
 
-CHECKS = (0.15, 0.3, 0.6)  # The shares of the epochs at which a candidate that can no longer win is stopped
+CHECKS = (0.15, 0.22, 0.4, 0.6)  # The shares of the epochs at which a candidate that can no longer win is stopped
 CURVES = 5
 
 
@@ -149,7 +149,7 @@ def search(trials: Sequence[Trial], params: TuneParams) -> Trial:
     """
     cuts = halving_pauses(params.epochs, len(trials)) if params.search == "halving" else []
     checks = [ceil(share * params.epochs) for share in CHECKS] if params.stop_early else []
-    pauses = cuts + [epoch for epoch in checks if epoch >= max(FIRST_ROUND, 1.5 * max(cuts, default=0))]
+    pauses = sorted({*cuts, *(epoch for epoch in checks if epoch >= FIRST_ROUND)})
 
     def next_pause(trial: Trial) -> int | None:
         return next((epoch for epoch in pauses if not trial.rounds or epoch > trial.epochs), None)
@@ -157,12 +157,14 @@ def search(trials: Sequence[Trial], params: TuneParams) -> Trial:
     alive = list(trials)
     running = alive
     while running:
-        advance(f"{len(running)} candidates", running, [next_pause(trial) for trial in running])
+        advance(f"candidates: {len(running)}", running, [next_pause(trial) for trial in running])
         ranked = sorted((trial for trial in alive if not trial.diverged), key=score)
         if not ranked:
             raise InputError("Every candidate diverged. Lower tune.rates.")
-        alive = ranked[: survivors(len(alive))] if cuts else ranked
-        cuts = cuts[1:]
+        if cuts and max(trial.epochs for trial in running) >= cuts[0]:
+            ranked = ranked[: survivors(len(alive))]
+            cuts = cuts[1:]
+        alive = ranked
         running = [trial for trial in alive if not trial.finished]
         if params.stop_early:
             running = [trial for trial in running if best_hope(trial) <= score(alive[0])]
