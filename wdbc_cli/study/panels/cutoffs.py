@@ -79,11 +79,13 @@ def induce(patients: Patients, steps: Sequence[StepScores], prices: np.ndarray) 
         ruling_out = totals_up_to(if_negative[:, rows] - going_on, ends)
         below = totals_up_to(if_positive[:, rows] - going_on, ends)
         ruling_in = below[:, -1:] - below
-        low, high = ruling_out.argmin(axis=1), ruling_in.argmin(axis=1)
-        no_zone = (low > high) | (index == len(steps) - 1)
-        single = (ruling_out + ruling_in).argmin(axis=1)
-        lows[:, index] = cuts[np.where(no_zone, single, low)]
-        highs[:, index] = cuts[np.where(no_zone, single, high)]
+        if index == len(steps) - 1:
+            low = high = (ruling_out + ruling_in).argmin(axis=1)
+        else:
+            high = (np.minimum.accumulate(ruling_out, axis=1) + ruling_in).argmin(axis=1)
+            low = np.where(np.arange(len(cuts)) <= high[:, None], ruling_out, np.inf).argmin(axis=1)
+        lows[:, index] = cuts[low]
+        highs[:, index] = cuts[high]
         if_going_on = np.where(step.scores < lows[:, [index]], if_negative, if_going_on)
         if_going_on = np.where(step.scores >= highs[:, [index]], if_positive, if_going_on)
         if_going_on += step.cost * patients.weights
