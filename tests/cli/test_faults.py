@@ -108,6 +108,7 @@ def test_a_write_that_fails_leaves_the_earlier_results(shell):
     def small_disk():
         resource.setrlimit(resource.RLIMIT_FSIZE, (9000, 9000))
 
-    done = shell("wdbc", "preprocess", "--jobs", 1, status=1, preexec_fn=small_disk)
+    # Without -B, Python would leave cut bytecode files behind.
+    done = shell(sys.executable, "-B", "-m", "wdbc_cli", "preprocess", "--jobs", 1, status=1, preexec_fn=small_disk)
     assert done.err.endswith("File too large. Earlier results are as they were.\n")
     assert [path.read_text() for path in shell.folder.glob("artifacts/*/*")] == ["earlier"]

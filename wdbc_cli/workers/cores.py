@@ -17,6 +17,7 @@ from typing import Any, TypeVar
 
 from joblib import cpu_count, effective_n_jobs
 from joblib.externals.loky import get_reusable_executor
+from joblib.externals.loky.backend import resource_tracker as loky_tracker
 
 from wdbc_cli.errors import InputError, WorkerError
 from wdbc_cli.threads import ONE_THREAD
@@ -81,7 +82,8 @@ def _interrupts_held() -> Iterator[None]:
     if not hasattr(signal, "pthread_sigmask"):  # Windows
         yield
         return
-    resource_tracker.ensure_running()  # Starting it would lift the mask
+    for tracker in (resource_tracker, loky_tracker):
+        tracker.ensure_running()  # Starting one would lift the mask
     earlier = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
     try:
         yield
