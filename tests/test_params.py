@@ -25,6 +25,11 @@ def test_a_file_saved_on_windows_reads_the_same(tmp_path, encoding):
     assert from_text(tmp_path, "seed: 4\r\ndata:\r\n  target: Größe\r\n".encode(encoding)).data.target == "Größe"
 
 
+def test_a_key_whose_entries_are_commented_out_is_empty(tmp_path):
+    text = "validate:\n  cohorts:\n    # north: n.csv\ndata:\n  measurements:\nclassify:\n  ffnn:\npanel:\n  compare:\n"
+    assert from_text(tmp_path, text) == load_params(None, {})
+
+
 def test_no_break_spaces_are_spaces(tmp_path):
     assert from_text(tmp_path, "tune:\n\xa0\xa0epochs:\xa07\n").tune.epochs == 7
 

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import islice
 from typing import Annotated, Any, Literal, get_args
 
-from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
+from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
 
 
 def _listed(value: Any) -> Any:
@@ -71,6 +71,16 @@ NETWORKS = ("gru_svm", "linear_regression", "mlp", "softmax", "svm")  # The pape
 
 class Section(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, coerce_numbers_to_str=True, allow_inf_nan=False)
+
+    @model_validator(mode="before")
+    @classmethod
+    def without_empty_branches(cls, given: Any) -> Any:
+        """A key whose entries are all commented out is null in YAML."""
+        if not isinstance(given, dict):
+            return given
+        defaults = {name: field.default for name, field in cls.model_fields.items()}
+        branches = {name for name, default in defaults.items() if isinstance(default, Section) or default in ({}, [])}
+        return {name: value for name, value in given.items() if value is not None or name not in branches}
 
     def walk(self, prefix: str = "") -> Iterator[tuple[str, Any, str]]:
         """Each dotted key, with its value and meaning. A section comes before its keys."""

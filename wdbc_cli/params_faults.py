@@ -25,6 +25,7 @@ RULES = {
     "string_type": "use one word or name",
     "too_short": "give at least {min_length} value(s)",
     "too_long": "give at most {max_length} values",
+    "dict_type": "give names and values, such as {{a: b}}",
     "model_type": "it is a section, so give keys under it",
 }
 MOST_SHOWN = 60  # Characters of a value

@@ -110,7 +110,7 @@ def overridden(params: Params, overrides: Mapping[str, Any]) -> Params:
 def validate(tree: Any, source: str) -> Params:
     if not isinstance(tree, dict):
         raise InputError(f'{source} must hold keys and values, such as "seed: 0".')
-    # A section whose keys are all commented out is null in YAML.
+    # At the top, an empty value of any kind stands for the default.
     tree = {key: value for key, value in tree.items() if value is not None or key not in Params.model_fields}
     try:
         params = Params.model_validate(tree)
