@@ -102,3 +102,49 @@ def test_imports_stay_light():
         "assert not {'sklearn', 'scipy', 'matplotlib'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+def test_not_done_differs_from_not_yet(read):
+    cohort = read("id,age,smoker,crp\nA,50,Not done,\nB,pending,,not performed\n")
+    np.testing.assert_array_equal(cohort.values, [[50, NAN, NAN], [NAN] * 3])
+    assert cohort.not_done.tolist() == [[False, True, False], [False, False, True]]
+
+
+def test_a_bad_cell_waits_until_it_is_asked_for(read):
+    cohort = read("age,crp\n50,2\n61,high\n")
+    assert (cohort.absent, np.isnan(cohort.values[1, 2])) == (("smoker",), True)
+    assert 'line 3, column "crp"' in cohort.faults[2][1]
+
+
+@pytest.mark.parametrize(
+    ("text", "ids"),
+    [
+        ("id\nA\nB\n", ["A", "B"]),
+        ("id,age,crp\nA,,\n,,\nB\n", ["A", "B"]),
+        ("age,crp\n,\n50,1\n,\n", ["1", "2", "3"]),
+        ("id,age,crp\nA,40,1\nB,60,3\nMin,40,1\nMax,60,3\nTotal,50,2\n", ["A", "B", "Min", "Max", "Total"]),
+        ("id,age,crp\nA,40,1\nB,60,3\nC,40,1\nD,60,3\nTotal,200,8\n", list("ABCD")),
+    ],
+)
+def test_every_patient_gets_a_row(read, text, ids):
+    assert list(read(text, required=()).ids) == ids
+
+
+def test_a_frame_keeps_its_empty_rows(load, labs):
+    study = load(labs)
+    assert read_cohort(labs.head(2).reindex(range(3)), study.layout, study.columns, ()).values.shape == (3, 3)
+
+
+def test_the_studys_recoding_and_units_hold(read, load, labs):
+    labs = labs.assign(crp=["<LOD", *(f"{value} mg/L" for value in range(4, 43))], bp=[f"1{n}/80" for n in labs.age])
+    labs["bp"] = labs.bp.where(labs.index > 0, "150/95")
+    study = load(labs, recode={"crp": {"<LOD": "low"}}, ordered={"smoker": ["never", "former", "daily"]})
+    cohort = read("age,smoker,crp,bp\n1,daily,<LOD,120/70\n2,Never,9,not done\n3,,1 mg/dL,\n", study=study)
+    np.testing.assert_array_equal(cohort.values, [[1, 3, 2, 120, 70], [2, 1, 9, NAN, NAN], [3, *[NAN] * 4]])
+    assert "mg/dl" in cohort.faults[2][2]
+    assert cohort.not_done[1].tolist() == [False, False, False, True, True]
+
+
+def test_labels_in_neither_class_are_not_scored(read, load, labs):
+    study = load(labs.assign(outcome=[0, 1, 2, 1, 0] * 8), positive=2, negative=1)
+    np.testing.assert_array_equal(read("age,outcome\n50,0\n51,1\n52,2\n", study=study).labels, [NAN, 0, 1])

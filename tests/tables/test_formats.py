@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from wdbc_cli.errors import InputError
 from wdbc_cli.params import DataParams
-from wdbc_cli.tables.read import body
 from wdbc_cli.tables.limits import LIMITS
 from wdbc_cli.tables.load import load_dataset
+from wdbc_cli.tables.read import body
 
 ROWS = [
     ["id", "age", "smoker", "crp", "outcome"],
@@ -233,3 +233,37 @@ def test_random_tables_in_random_dialects(
     assert list(dataset.labels) == [row % 2 for row in range(shape[0])]
     assert dataset.columns[-1].levels == levels
     np.testing.assert_array_equal(dataset.values, np.column_stack([values, codes]))
+
+
+@pytest.mark.parametrize(
+    ("name", "levels", "encoding"),
+    [
+        ("性别", ["女性", "男性"], "gbk"),
+        ("喫煙の有無", ["あり", "なし"], "shift_jis"),
+        ("płeć", ["kobieta", "mężczyzna"], "cp1250"),
+    ],
+)
+def test_code_pages(load, labs, name, levels, encoding):
+    content = labs.assign(**{name: np.repeat(levels, 20)}).to_csv(index=False).encode(encoding)
+    for dataset in (load(content), load(content, encoding=encoding)):
+        assert (dataset.columns[-1].name, list(dataset.columns[-1].levels)) == (name, levels)
+
+
+def test_settings_override_what_is_detected(load):
+    text = 'a~b~outcome\n1~"1,234"~yes\n2~987~no\n'
+    assert load(text, separator="~", decimal=",").values[0, 1] == 1.234
+    assert load(text, separator="~", decimal=".").values[0, 1] == 1234
+    assert (
+        load(EUROPEAN.encode("cp1252")).reading.found.items() >= {"separator": ";", "decimal": ",", "id": "id"}.items()
+    )
+
+
+@pytest.mark.parametrize("odd", ["", "\n", ",,,,\n", '"two\nlines",3,x,1,no\n', '8, 3, "a, b", 1, no\n'])
+def test_lines_are_counted_through_a_long_file(load, monkeypatch, odd):
+    monkeypatch.setattr(body, "CELLS_PER_BLOCK", 1)
+    text = f"{HEADER}\n{BODY * 100}{odd}{BODY * 30}"
+    assert len(load(text, measurements={"age": 1}).ids) == 520 + ("no" in odd)
+    with pytest.raises(InputError, match=f'line {text.count(chr(10)) + 1}, column "age"'):
+        load(text + "9,old,never,1,no\n")
+    skip = [300, text.count("\n") + 1]
+    assert len(load(text + "9,old\n", measurements={"age": 1}, skip=skip).ids) == 519 + ("no" in odd)

@@ -182,3 +182,52 @@ def test_a_measurement_is_cheap_as_a_whole(load, labs, cheap):
 def test_faulty_settings(load, labs, settings, cause):
     with pytest.raises(InputError, match=cause):
         load(labs, **settings)
+
+
+@pytest.mark.parametrize("gap", ["", "N/A", "-", "not applicable"])
+@pytest.mark.parametrize("values", [["I", "II", "III", "II"] * 5, RANDOM.normal(20, 5, 20).round(1)])
+def test_a_column_filled_for_one_class_is_no_test(load, labs, gap, values):
+    labs["stage"] = [cell for value in values for cell in (value, gap)]
+    assert load(labs, measurements={"stage": 5}).reading.set_aside["stage"] == "filled for only one class"
+
+
+def test_a_test_ordered_mostly_for_cases_stays(load, labs):
+    labs.loc[5::2, "crp"] = np.nan
+    assert names(load(labs))[-1] == "crp"
+
+
+def test_rows_in_neither_class_are_left_out(load, labs):
+    labs["outcome"] = ["cancer", "benign", "healthy", "benign", ""] * 8
+    dataset = load(labs, negative="Benign")
+    assert list(dataset.labels) == [1, 0, 0] * 8
+    assert dataset.reading.left_out == {"no label": 8, "a label in neither class": 8}
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "age:\t1.50\nCRP:\t6.50\nsmoker:\t2\n",
+        "Test;Price\nage;1,50\ncrp;6,5 €\nsmoker;2\nMRI;400\n",
+        "age: 1.5\ncrp: $6.5\nsmoker: 2",
+    ],
+)
+def test_prices_from_a_file(load, save, labs, text):
+    def costs(**settings):
+        return {each.name: each.cost for each in load(labs, prices=str(save(text, "prices")), **settings).measurements}
+
+    assert costs() == {"age": 1.5, "smoker": 2, "crp": 6.5}
+    assert costs(measurements={"history": ["age", "smoker"], "crp": 9}) == {"history": 3.5, "crp": 9}
+
+
+def test_faulty_prices(load, save, labs):
+    for text, cause in {"age,1\ncrp,dear\n": "line 2", "age,1\nage,2\n": "second price", "mri,4\n": "no price"}.items():
+        with pytest.raises(InputError, match=cause):
+            load(labs, prices=str(save(text, "prices")))
+    assert 'no price for "smoker"' in said(load(labs, prices=str(save("age,1\ncrp,2\n", "prices"))))
+
+
+def test_short_prices_and_setups(load, labs):
+    setups = {"draw": {"measurements": ["CRP", "smoker"], "cost": 2.1}}
+    dataset = load(labs, measurements={"crp": 6.5, "age": {"cost": 0}}, setups=setups)
+    assert ([each.cost for each in dataset.measurements], dataset.cheap) == ([0, 1, 6.5], ())
+    assert [(each.name, each.measurements, each.cost) for each in dataset.setups] == [("draw", (1, 2), 2.1)]

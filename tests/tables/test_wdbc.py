@@ -6,6 +6,7 @@ from sklearn.datasets import load_breast_cancer
 
 from wdbc_cli.errors import InputError, MissingSettingError
 from wdbc_cli.params import DataParams
+from wdbc_cli.tables.cohort import read_cohort
 from wdbc_cli.tables.load import load_dataset
 from wdbc_cli.tables.wdbc import COLUMNS, MEASUREMENTS, STATISTICS
 
@@ -98,3 +99,13 @@ def test_settings_may_use_any_spelling(load, tumours):
 def test_one_familiar_name_does_not_make_wdbc(load, labs):
     dataset = load(labs.rename(columns={"crp": "Mean Area"}), cheap="age")
     assert (dataset.layout.is_wdbc, dataset.columns[-1].name) == (False, "Mean Area")
+
+
+def test_standardised_values_are_still_wdbc(load, save, tumours):
+    values = tumours[list(COLUMNS)]
+    standardised = tumours.assign(**((values - values.mean()) / values.std()))
+    study, raw = load(standardised), load(tumours)
+    assert (study.layout.is_wdbc, study.cheap) == (True, raw.cheap)
+    np.testing.assert_array_equal(read_cohort(save(standardised), study.layout, study.columns, ()).values, study.values)
+    with pytest.raises(InputError, match="study's scale"):
+        read_cohort(save(standardised), raw.layout, raw.columns, ())

@@ -91,8 +91,11 @@ def _usual_unit(cells: Cells, amounts: dict[str, Amount], values: np.ndarray) ->
     bare = abs(values[~stated & (abs(values) > 0)])
     if not len(bare) or len(counts) > 1 or unit == "titre":
         return unit
-    within = bare.min() <= np.median(abs(values[stated])) <= bare.max()
-    return unit if within or abs(values[stated]).min() <= np.median(bare) <= abs(values[stated]).max() else ""
+    return unit if _is_near(bare, abs(values[stated])) or _is_near(abs(values[stated]), bare) else ""
+
+
+def _is_near(some: np.ndarray, others: np.ndarray) -> bool:
+    return bool(others.min() / 2 <= np.median(some) <= others.max() * 2)
 
 
 def _not_a_number(cells: Cells, text: str) -> str:

@@ -49,7 +49,7 @@ class Cells:
     def of_numbers(cls, name: str, numbers: np.ndarray, decimal: str | None = None) -> "Cells":
         return cls(name, numbers, (), np.broadcast_to(-1, len(numbers)), decimal)
 
-    def holding(self, texts: np.ndarray, rows: np.ndarray) -> "Cells":
+    def _holding(self, texts: np.ndarray, rows: np.ndarray) -> "Cells":
         """With these texts, of which None is a blank, in these rows, and no other text."""
         codes = np.full(len(self.numbers), -1, np.int32)
         codes[rows], distinct = pd.factorize(texts)
@@ -58,7 +58,7 @@ class Cells:
     def take(self, rows: np.ndarray) -> "Cells":
         """These rows, of which -1 gives a blank."""
         taken = Cells.of_numbers(self.name, np.where(rows < 0, np.nan, self.numbers[rows]), self.decimal)
-        return taken.holding(self._per_row(self.texts, None)[rows[rows >= 0]], rows >= 0) if self.texts else taken
+        return taken._holding(self._per_row(self.texts, None)[rows[rows >= 0]], rows >= 0) if self.texts else taken
 
     def _per_row(self, per_text: Iterable, otherwise: float | str | None) -> np.ndarray:
         return np.array([*per_text, otherwise], float if isinstance(otherwise, float) else object)[self.codes]
@@ -84,7 +84,7 @@ class Cells:
             rows = self.numbers == plain_number(old)
             numbers[rows] = plain_number(new)
             texts[rows] = as_text(new)
-        return replace(self, numbers=numbers).holding(texts, np.arange(len(texts)))
+        return replace(self, numbers=numbers)._holding(texts, np.arange(len(texts)))
 
     def without(self, markers: Iterable[str]) -> "Cells":
         return self.recoded(dict.fromkeys(markers, "")) if self.texts else self

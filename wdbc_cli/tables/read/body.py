@@ -3,6 +3,7 @@
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 import numpy as np
 import pyarrow as pa
@@ -13,102 +14,125 @@ from wdbc_cli.tables.cells import Cells
 from wdbc_cli.tables.limits import check_shape
 from wdbc_cli.tables.names import tidy
 from wdbc_cli.tables.notation import MISSING, PLAIN_NUMBER
-from wdbc_cli.tables.read.source import Line, Row
+from wdbc_cli.tables.read.source import Line, Row, Source
+from wdbc_cli.tables.read.text import TextRows
 
 CELLS_PER_BLOCK = 150_000
 _CELLS_PER_CAST = 5_000  # A cell that is no number slows only so many others
+_MISSING = pa.array(MISSING)
 _ID_LIKE = r"^(0\d+|\d{16,})$"  # What a number would not give back as it was typed
 
 
-def blocks_of(source: str, line_word: str, rows: Iterable[Line], width: int, lines: array) -> Iterator[Row]:
-    """The cells of whole rows, one row after another. Adds each row's number to `lines`."""
-    block: Row = []
-    gaps: list[int] = []  # In a file of one column, a blank line between values is a patient with none
-    for line, row in rows:
-        if len(row) != width:
-            if not tidy("".join(row)) or (len(row) < width and row[0].startswith(("```", "# "))):
-                gaps += [line] * (width == 1)
+class Body:
+    """Gathers rows into blocks, which hold their cells column after column."""
+
+    def __init__(self, source: Source, line_word: str, width: int) -> None:
+        self.source = source
+        self.line_word = line_word
+        self.width = width
+        self.lines = array("i")  # Where each row is in the file
+        self._gaps: list[int] = []  # In a file of one column, a blank line between values is a patient with none
+
+    def blocks(self, rows: Iterable[Line]) -> Iterator[pa.Array]:
+        block: Row = []
+        for line, row in rows:
+            if len(row) != self.width and not (row := self._fitted(line, row)):
                 continue
-            if 1 < len(row) < width or tidy("".join(row[width:])):
-                raise InputError(
-                    f"{source}, {line_word} {line} has {len(row)} cells, but the table has {width} columns. Give it "
-                    f"one for each, with quotes around any that holds the separator, or write data.skip: [{line}]"
-                )
-            row = row[:width] + [""] * (width - len(row))
-        while gaps:
-            lines.append(gaps.pop(0))
-            block.append("")
-        lines.append(line)
-        block += row
-        if len(block) >= max(CELLS_PER_BLOCK, 25 * width):
-            check_shape(source, len(lines), width)
-            yield block
-            block = []
-    check_shape(source, len(lines), width)
-    yield block
+            self.lines.extend([*self._gaps, line])
+            block += [""] * len(self._gaps) + row
+            self._gaps.clear()
+            if len(block) >= max(CELLS_PER_BLOCK, 25 * self.width):
+                yield self._by_column(block)
+                block = []
+        if block:
+            yield self._by_column(block)
+
+    def text_blocks(self, rows: TextRows) -> Iterator[pa.Array]:
+        while lines := rows.text.readlines(max(7 * CELLS_PER_BLOCK, 200 * self.width)):
+            numbers = range(rows.line, rows.line + len(lines))
+            cells = None if any(line in numbers for line in self.source.data.skip) else rows.regular(lines, self.width)
+            if cells is None:
+                yield from self.blocks(self.source.unskipped(rows.rows(lines, last=numbers[-1])))
+            else:
+                rows.line = numbers.stop
+                self.lines.extend(numbers)
+                check_shape(self.source.name, len(self.lines), self.width)
+                yield cells
+
+    def _fitted(self, line: int, row: Row) -> Row:
+        """A row of another length at the table's width, or nothing if it is none of the table's."""
+        if not tidy("".join(row)) or (len(row) < self.width and row[0].startswith(("```", "# "))):
+            self._gaps += [line] if self.width == 1 else []
+            return []
+        if 1 < len(row) < self.width or tidy("".join(row[self.width :])):
+            raise InputError(
+                f"{self.source.name}, {self.line_word} {line} has {len(row)} cells, but the table has {self.width} "
+                f"columns. Give it one each, with quotes around any that holds the separator; or data.skip: [{line}]"
+            )
+        return row[: self.width] + [""] * (self.width - len(row))
+
+    def _by_column(self, block: Row) -> pa.Array:
+        check_shape(self.source.name, len(self.lines), self.width)
+        return pa.array(block, pa.string()).take(np.arange(len(block)).reshape(-1, self.width).T.ravel())
 
 
 def columns_of(
-    blocks: Iterable[Row], names: Sequence[str], ids: Sequence[bool], decimal: str | None
+    blocks: Iterable[pa.Array], names: Sequence[str], ids: Sequence[bool], decimal: str | None
 ) -> dict[str, Cells]:
     """Columns that are marked in `ids`, or start like ids, stay text, so that 007 keeps its zeros."""
-    width, start = len(names), 0
-    verbatim = np.array(ids)
-    numbers: list[np.ndarray] = []
-    texts: dict[int, list[tuple[np.ndarray, pa.Array]]] = {}
+    verbatim, start = np.array(ids), 0
+    numbers = [array("d") for _ in names]  # These grow in place, so a large file is never in memory twice
+    texts: dict[int, tuple[array, list[pa.Array]]] = {}
     for block in blocks:
-        by_column = pa.array(block, pa.string()).take(np.arange(len(block)).reshape(-1, width).T.ravel())
         if not start:
-            verbatim |= np.array(pc.match_substring_regex(by_column, _ID_LIKE), bool).reshape(width, -1).any(axis=1)
-        values, is_text = _sort_cells(by_column, verbatim, decimal)
+            verbatim |= np.array(pc.match_substring_regex(block, _ID_LIKE), bool).reshape(len(names), -1).any(axis=1)
+        values, is_text = _sort_cells(block, verbatim, decimal)
+        for column, part in zip(numbers, values, strict=True):
+            column.frombytes(part.tobytes())
         for place in np.flatnonzero(is_text.any(axis=1)).tolist():
             rows = np.flatnonzero(is_text[place])
-            found = pc.utf8_trim_whitespace(by_column.take(place * values.shape[1] + rows))
-            texts.setdefault(place, []).append(((start + rows).astype(np.int32), found))
-        numbers.append(values)
+            places, cells = texts.setdefault(place, (array("i"), []))
+            places.frombytes((start + rows).astype(np.intc).tobytes())
+            cells.append(pc.utf8_trim_whitespace(block.take(place * values.shape[1] + rows)))
         start += values.shape[1]
 
     columns = {}
-    for place, (name, column) in enumerate(zip(names, _joined(numbers, start), strict=True)):
-        columns[name] = Cells.of_numbers(name, column, decimal)
+    for place, name in enumerate(names):
+        columns[name] = Cells.of_numbers(name, np.asarray(numbers[place]), decimal)
         if place in texts:
-            places, parts = zip(*texts.pop(place), strict=True)
-            cells = pa.concat_arrays(parts).to_numpy(zero_copy_only=False)
-            cells[cells == ""] = None
-            columns[name] = columns[name].holding(cells, np.concatenate(places))
+            columns[name] = _with_texts(columns[name], *texts.pop(place))
     return columns
 
 
-def _joined(blocks: list[np.ndarray], rows: int) -> list[np.ndarray]:
-    """Each block is let go as it is copied, so that a large file is never in memory twice."""
-    columns = [np.empty(rows) for _ in blocks[0]]
-    while blocks:
-        block = blocks.pop()
-        start = rows - block.shape[1]
-        for column, part in zip(columns, block, strict=True):
-            column[start:rows] = part
-        rows = start
-    return columns
+def _with_texts(cells: Cells, rows: array, parts: list[pa.Array]) -> Cells:
+    texts = pa.concat_arrays(parts)
+    texts = pc.if_else(pc.equal(texts, ""), None, texts).dictionary_encode()
+    pa.default_memory_pool().release_unused()  # The hash table of a million ids
+    codes = np.full(len(cells.numbers), -1, np.int32)
+    codes[rows] = texts.indices.fill_null(-1)
+    return replace(cells, texts=tuple(texts.dictionary.to_pylist()), codes=codes)
 
 
 def _sort_cells(cells: pa.Array, verbatim: np.ndarray, decimal: str | None) -> tuple[np.ndarray, np.ndarray]:
     """The plain numbers of a block, as (columns, rows), and where it holds something else."""
-    is_verbatim = np.repeat(verbatim, len(cells) // len(verbatim))
-    is_gap = pc.is_in(cells, pa.array(MISSING)).to_numpy(zero_copy_only=False)
-    digits = pc.if_else(is_gap | is_verbatim, None, cells)
-    if decimal == ",":
-        digits = pc.replace_substring(pc.replace_substring(digits, ".", "_"), ",", ".")
-    values = np.empty(len(cells))
+    is_text = np.repeat(verbatim, len(cells) // len(verbatim))
+    digits = pc.replace_substring(pc.replace_substring(cells, ".", "_"), ",", ".") if decimal == "," else cells
+    values = np.full(len(cells), np.nan)
     for start in range(0, len(cells), _CELLS_PER_CAST):
         part = slice(start, start + _CELLS_PER_CAST)
-        values[part] = _plain_numbers(digits[part]).to_numpy(zero_copy_only=False)
-    is_text = is_verbatim | ~(is_gap | np.isfinite(values))
+        if not is_text[part].all():
+            values[part] = _plain_numbers(digits[part]).to_numpy(zero_copy_only=False)
+    others = np.flatnonzero(~np.isfinite(values) & ~is_text)
+    is_text[others] = ~pc.is_in(cells.take(others), _MISSING).to_numpy(zero_copy_only=False)
     values[is_text] = np.nan
     return values.reshape(len(verbatim), -1), is_text.reshape(len(verbatim), -1)
 
 
 def _plain_numbers(cells: pa.Array) -> pa.Array:
+    """Null for any other cell. The quickest way that works: most cells are numbers, and most of the rest are gaps."""
     with suppress(pa.ArrowInvalid):
         return cells.cast(pa.float64())
+    with suppress(pa.ArrowInvalid):
+        return pc.if_else(pc.is_in(cells, _MISSING), None, cells).cast(pa.float64())
     cells = pc.utf8_trim_whitespace(cells)
     return pc.if_else(pc.match_substring_regex(cells, f"^({PLAIN_NUMBER})$"), cells, None).cast(pa.float64())

@@ -2,9 +2,7 @@
 
 import io
 import re
-from array import array
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
 from typing import IO
@@ -16,7 +14,7 @@ from wdbc_cli.errors import InputError
 from wdbc_cli.tables.limits import check_limit, check_shape
 from wdbc_cli.tables.names import listing, unnamed
 from wdbc_cli.tables.read import frames, text
-from wdbc_cli.tables.read.body import blocks_of, columns_of
+from wdbc_cli.tables.read.body import Body, columns_of
 from wdbc_cli.tables.read.header import find_header
 from wdbc_cli.tables.read.source import Line, Row, Source, unpacked
 from wdbc_cli.tables.read.workbook import workbook_rows
@@ -38,13 +36,6 @@ _NO_TABLE = {
 }
 
 
-@dataclass(frozen=True)
-class _Rows:
-    lines: Iterable[Line]
-    separator: str | None = None  # None in a workbook
-    is_quoted: bool = False
-
-
 def read_table(source: Source, content: Path | pd.DataFrame) -> Table:
     if isinstance(content, pd.DataFrame):
         return frames.frame_table(source, content)
@@ -62,14 +53,14 @@ def read_rows(source: Source, path: Path) -> list[Line]:
         found = _open(source, file)
         if isinstance(found, pd.DataFrame):
             return list(enumerate(found.astype(str).to_numpy().tolist(), 1))
-        return list(found.lines)
+        return list(found)
 
 
-def _open(source: Source, file: IO[bytes]) -> pd.DataFrame | _Rows:
+def _open(source: Source, file: IO[bytes]) -> pd.DataFrame | Iterable[Line]:
     start = file.read(1 << 16)
     file.seek(0)
     if start.startswith(_WORKBOOKS):
-        return _Rows(workbook_rows(source, io.BytesIO(file.read())))
+        return workbook_rows(source, io.BytesIO(file.read()))
     if start.startswith(b"PAR1"):
         return frames.read_parquet(source, file)
     for signature, function in _STATISTICAL.items():
@@ -82,35 +73,33 @@ def _open(source: Source, file: IO[bytes]) -> pd.DataFrame | _Rows:
         check_limit(source.name, file.seek(0, io.SEEK_END) / 1e6, "megabytes of workbook or ARFF data")
         file.seek(0)
         return frames.read_arff(source, text.decoded(source, file))
-    decoded = text.decoded(source, file)
-    sample = text.sample(source, decoded)
-    separator, quote = text.find_dialect(source, sample)
-    is_quoted = any(line.startswith(quote) for line in sample[-1:])
-    return _Rows(text.text_rows(source, decoded, separator, quote), separator, is_quoted)
+    return text.text_rows(source, text.decoded(source, file))
 
 
-def _table(source: Source, rows: _Rows) -> Table:
-    skip = set(source.data.skip)
-    lines = (line for line in rows.lines if line[0] not in skip) if skip else iter(rows.lines)
-    line_word = "line" if rows.separator else "row"
+def _table(source: Source, rows: Iterable[Line]) -> Table:
+    typed = rows if isinstance(rows, text.TextRows) else None  # Or else a workbook
+    lines, line_word = source.unskipped(rows), "line" if typed else "row"
     if source.data.layout == "transposed":
         lines, line_word = _transposed(source, lines), "column"
     top = list(_top(source, lines))
-    header = find_header(source, top, rows.is_quoted)
-    body = top[header.start :]
+    header = find_header(source, top, is_quoted=bool(typed and typed.is_quoted))
+    first = top[header.start :]
     decimal: str | None = source.data.decimal
-    if rows.separator and not decimal:
-        decimal = text.find_decimal(source, [row for _, row in body], rows.separator)
+    if typed and not decimal:
+        decimal = text.find_decimal(source, [row for _, row in first], typed.separator)
         source.found.update({"decimal": decimal} if decimal == "," else {})
 
-    names, numbers = source.column_names(header.names), array("i")
-    blocks = blocks_of(source.name, line_word, chain(body, lines), len(names), numbers)
-    columns = columns_of(blocks, names, [source.is_id(name) for name in names], decimal)
+    names = source.column_names(header.names)
+    body = Body(source, line_word, len(names))
+    rest = body.text_blocks(typed) if typed and line_word == "line" else body.blocks(lines)
+    columns = columns_of(chain(body.blocks(first), rest), names, [source.is_id(name) for name in names], decimal)
+    if not body.lines:
+        raise InputError(f"{source.name} has no rows of values. Export the table again, with its patients.")
     has_header = any(header.names) or bool(source.data.columns)
     for place, name in enumerate(names):
         if has_header and name == unnamed(place) and not columns[name].filled:
             del columns[name]
-    if not rows.separator and (empty := [name for name, cells in columns.items() if not cells.filled]):
+    if not typed and (empty := [name for name, cells in columns.items() if not cells.filled]):
         source.notes.append(
             f"Nothing is stored under {listing(empty)}. If those cells hold formulas, open the workbook in a "
             "spreadsheet and save it, which stores their values."
@@ -118,7 +107,7 @@ def _table(source: Source, rows: _Rows) -> Table:
     return Table(
         source=source.name,
         columns=columns,
-        lines=np.asarray(numbers),
+        lines=np.asarray(body.lines),
         line_word=line_word,
         header=tuple(names),
         has_header=has_header,

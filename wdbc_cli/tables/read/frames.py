@@ -49,7 +49,7 @@ def _cells(source: Source, name: str, column: pd.Series) -> Cells:
             return Cells.of_numbers(name, numbers)
     values = column.astype(object).where(column.notna(), "")
     texts = [spell(value) if isinstance(value, float) else _text(value) for value in values]
-    return columns_of([texts], [name], [source.is_id(name)], source.data.decimal)[name]
+    return columns_of([pa.array(texts, pa.string())], [name], [source.is_id(name)], source.data.decimal)[name]
 
 
 def _text(value: Any) -> str:

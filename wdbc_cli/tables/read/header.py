@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate, zip_longest
+from itertools import zip_longest
 
 import numpy as np
 
@@ -51,9 +51,10 @@ class _Top:
         if not any(row) or row[0].startswith(("sep=", "```")):
             return True
         # scikit-learn's files start with their numbers of rows and features, and the names of the classes.
-        counts = row[0].isdigit() and row[1:2] == [str(len(self.numeric) - 1)] and all(map(is_word, row[2:]))
-        if len(row) < len(self.numeric) - 1 and (counts or row[0].startswith("#") or not is_number(row[-1])):
-            return counts or not self._is_heading(row) or _filled(row) <= self.filled / 2
+        if row[0].isdigit() and row[1:2] == [str(len(self.numeric) - 1)] and all(map(is_word, row[2:])):
+            return len(row) != len(self.numeric)
+        if len(row) < len(self.numeric) - 1 and (row[0].startswith("#") or not is_number(row[-1])):
+            return not self._is_heading(row) or _filled(row) <= self.filled / 2
         return _filled(row) <= self.filled / 2 and not any(map(is_number, self.over_numbers(row)))
 
     def _is_heading(self, row: Row) -> bool:
@@ -155,7 +156,9 @@ def _joined(rows: Sequence[Row]) -> Row:
     names = [next(filter(None, reversed(column)), "") for column in columns]
     if len(rows) == 1:
         return names
-    groups = accumulate([column[0] for column in columns], lambda before, name: name or before)
+    groups = [column[0] for column in columns]
+    for place in range(1, len(groups)):
+        groups[place] = groups[place] or groups[place - 1]
     counts = Counter(names)
     return [f"{group} {name}" if name and counts[name] > 1 else name for group, name in zip(groups, names, strict=True)]
 

@@ -3,7 +3,7 @@
 import gzip
 import zipfile
 from collections import Counter
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from io import BufferedReader
@@ -45,6 +45,10 @@ class Source:
             if count > 1:
                 raise InputError(f'{self.name} has {count} columns named "{name}". Give each its own name.')
         return names
+
+    def unskipped(self, lines: Iterable[Line]) -> Iterator[Line]:
+        skip = set(self.data.skip)
+        return (line for line in lines if line[0] not in skip)
 
     def is_id(self, name: str) -> bool:
         """Whether a column may hold ids, which stay as typed: 1.10 is not 1.1."""
