@@ -47,11 +47,11 @@ def read_labelled(file: Path, study: Dataset) -> Cohort:
     cohort = read_cohort(file, study.layout, study.columns, required=[])
     if not cohort.labelled.any():
         layout = study.layout
-        reason = " ".join(note for note in cohort.notes if "not scored" in note) or (
+        remedy = (
             f'It needs a column "{layout.target}" with {listing(layout.positive, "or")} for the disease, else '
             f'{listing(layout.negative, "or")}. For calls without scores, use "wdbc predict".'
         )
-        raise InputError(f"{file.name} has no diagnosis to validate against. {reason}")
+        raise InputError("\n".join([f"{file.name} has no diagnosis to validate against. {remedy}", *cohort.notes]))
     return cohort
 
 
