@@ -152,6 +152,7 @@ panel:
 # Scoring the saved models on patients from elsewhere.
 validate:
   cohorts: {}                       # Labelled tables, relative to this file: {hungary: hungarian.csv}
+  sheets: {}                        # For a cohort in a workbook of several tables, its sheet
 
 # The page for a co-author.
 report:

@@ -391,6 +391,7 @@ class ValidateParams(Section):
     """Scoring the saved models on patients from elsewhere."""
 
     cohorts: dict[str, str] = Field({}, description="Labelled tables, relative to this file: {hungary: hungarian.csv}")
+    sheets: dict[str, str] = Field({}, description="For a cohort in a workbook of several tables, its sheet")
 
 
 class ReportParams(Section):

@@ -1,8 +1,10 @@
 import shutil
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
+from wdbc_cli.cli.options import overrides
 from wdbc_cli.cli.stage_commands import validate
 from wdbc_cli.errors import InputError
 from wdbc_cli.stages.runner import Call, run_stages
@@ -16,8 +18,8 @@ def table(clinic_panel, clinic_rows, tmp_path, monkeypatch):
     return clinic_rows(200, seed=1)
 
 
-def validated(*files):
-    return run_stages(["validate"], Call(flags=validate(list(map(Path, files))).flags, jobs=1))
+def validated(*files, sheet=None):
+    return run_stages(["validate"], Call(flags=overrides(None, validate(list(map(Path, files)), sheet).flags), jobs=1))
 
 
 def test_every_saved_model_is_scored_on_every_cohort(table, clinic_found):
@@ -42,6 +44,15 @@ def test_a_cohort_needs_diagnoses(table):
     table.drop(columns="outcome").to_csv("north.csv", index=False)
     with pytest.raises(InputError, match=r'north\.csv has no diagnosis.*"outcome" with "case"'):
         validated("north.csv")
+
+
+def test_a_cohort_may_be_one_sheet_of_a_workbook(table):
+    with pd.ExcelWriter("book.xlsx") as book:
+        table[:50].to_excel(book, sheet_name="north", index=False)
+        table[50:80].to_excel(book, sheet_name="south", index=False)
+    with pytest.raises(InputError, match="Say which with --sheet"):
+        validated("book.xlsx")
+    assert validated("book.xlsx", sheet="south").metrics("validate")["cohorts"]["book"]["rows"] == 30
 
 
 def test_files_of_one_name_stay_two_cohorts():

@@ -26,6 +26,7 @@ def init(
     cheap: Annotated[list[str] | None, flag("data.cheap", "A panel that you hope will do", "LIST")] = None,
     id: Annotated[str | None, flag("data.id", "The column that names each row", "COLUMN")] = None,
     group: Annotated[str | None, flag("data.group", "A column whose rows share a fold", "COLUMN")] = None,
+    sheet: Annotated[str | None, flag("data.sheet", "The sheet of a workbook", "NAME")] = None,
     papers: Annotated[bool, typer.Option("--papers", help="Also run the papers' stages (papers)")] = False,
     update: Annotated[bool, typer.Option("--update", help="Only bring dvc.yaml in step with params.yaml")] = False,
     dir: Annotated[Path, typer.Option(help="The study's folder", metavar="FOLDER")] = Path(),
@@ -39,7 +40,7 @@ def init(
     from wdbc_cli.report.sentences import data_line
     from wdbc_cli.stages.init import start_study, update_pipeline
 
-    flags = {"data.target": target, "data.id": id, "data.group": group}
+    flags = {"data.target": target, "data.id": id, "data.group": group, "data.sheet": sheet}
     flags |= {"data.positive": ",".join(positive or []) or None, "data.cheap": ",".join(cheap or []) or None}
     settings = overrides(assignments, {**flags, "data.path": file and str(file), "papers": papers or None})
     if update and settings:

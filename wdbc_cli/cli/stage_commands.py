@@ -129,6 +129,7 @@ def panel(
 
 def validate(
     files: Annotated[list[Path] | None, Argument(help="Labelled tables, in place of validate.cohorts")] = None,
+    sheet: Annotated[Text, Option(help="Their sheet, if they are workbooks", metavar="NAME")] = None,
 ) -> Request:
     """Score the saved models on patients from elsewhere. Each file is a cohort, named after it.
 
@@ -137,7 +138,8 @@ def validate(
     cohorts = {file.stem: file for file in files or ()}
     if len(cohorts) < len(files or ()):  # Some have one stem, so their whole paths must tell them apart
         cohorts = {file.as_posix(): file for file in files or ()}
-    return Request({"validate.cohorts": cohorts or None})
+    sheets = dict.fromkeys(cohorts, sheet) if sheet else None
+    return Request({"validate.cohorts": cohorts or None, "validate.sheets": sheets or None})
 
 
 def report(

@@ -27,7 +27,7 @@ def run(context: Context) -> ValidationResult:
     cohorts = {}
     for name, path in context.params.validate.cohorts.items():
         file = Path(path)
-        cohort = read_labelled(file, data)
+        cohort = read_labelled(file, data, context.params.validate.sheets.get(name))
         applied = {model_name: applied_to(cohort, data.columns, model) for model_name, model in models.items()}
         cohorts[name] = validate_cohort(
             cohort, applied, source=file.name, columns=data.columns, study=data, margin=panel.margin
@@ -42,9 +42,9 @@ def run(context: Context) -> ValidationResult:
     return ValidationResult(cohorts)
 
 
-def read_labelled(file: Path, study: Dataset) -> Cohort:
+def read_labelled(file: Path, study: Dataset, sheet: str | None) -> Cohort:
     """A column that the file lacks is a measurement that was not made."""
-    cohort = read_cohort(file, study.layout, study.columns, required=[])
+    cohort = read_cohort(file, study.layout, study.columns, required=[], sheet=sheet)
     if not cohort.labelled.any():
         layout = study.layout
         remedy = (

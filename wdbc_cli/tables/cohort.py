@@ -8,7 +8,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from wdbc_cli.errors import InputError, suggestion
+from wdbc_cli.errors import InputError, MissingSettingError, suggestion
 from wdbc_cli.params import DataParams
 from wdbc_cli.tables import wdbc
 from wdbc_cli.tables.amounts import PRESSURES, pressure, read_amounts
@@ -37,7 +37,14 @@ def read_cohort(
     """Every row of the file, in order. Of `columns`, those that are absent and not `required` are all NaN."""
     in_study = {free_name(name): name for name in layout.header}
     names = [in_study.get(column.name, column.name) for column in columns]
-    table = _read_either_way(file, layout, names, sheet)
+    try:
+        table = _read_either_way(file, layout, names, sheet)
+    except MissingSettingError as error:
+        if error.key == "sheet":  # data.sheet is the study's own
+            raise InputError(
+                f"{error.found} Say which with --sheet or, for a listed cohort, validate.sheets."
+            ) from None
+        raise
     _check_present(table, {in_study.get(name, name) for name in required})
     studied = {*names, *layout.header}
     spare = {name: cells for name, cells in table.columns.items() if name not in studied}

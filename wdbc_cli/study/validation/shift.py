@@ -7,6 +7,7 @@ import numpy as np
 from wdbc_cli.study.validation.results import ColumnShift, Shift, Spread
 from wdbc_cli.tables.dataset import Column, Dataset
 
+QUARTILES = np.array([0.25, 0.5, 0.75])
 LARGE_DIFFERENCE = 0.5  # Standardised
 FEWEST_VALUES = 10  # For a standardised difference to mean anything
 MANY_MORE_GAPS = 0.2
@@ -39,13 +40,14 @@ def largest_first(sizes: dict[str, float], least: float) -> tuple[str, ...]:
 
 
 class Sample:
-    """The values that one column has in one table, without its gaps."""
+    """The values that one column has in one table, in order and without its gaps."""
 
     def __init__(self, cells: np.ndarray, weights: np.ndarray) -> None:
         known = ~np.isnan(cells)
-        self.missing = float(np.average(~known, weights=weights))
-        self.values = cells[known]
-        self.weights = weights[known] / (weights[known].sum() or 1)
+        self.missing = float(weights @ ~known / weights.sum())
+        order = np.argsort(cells)[: known.sum()]  # Gaps sort last
+        self.values = cells[order]
+        self.weights = weights[order] / (weights[order].sum() or 1)
 
     def spread(self, levels: dict[str, float]) -> Spread:
         quartiles = [np.nan] * 3
@@ -53,8 +55,7 @@ class Sample:
         if len(self.values) and levels:
             shares = {name: float(self.weights @ (self.values == code)) for name, code in levels.items()}
         elif len(self.values):
-            found = np.quantile(self.values, [0.25, 0.5, 0.75], weights=self.weights, method="inverted_cdf")
-            quartiles = found.tolist()
+            quartiles = self.values[self.weights.cumsum().searchsorted(QUARTILES - 1e-9)].tolist()
         q1, median, q3 = quartiles
         return Spread(missing=self.missing, q1=q1, median=median, q3=q3, levels=shares)
 

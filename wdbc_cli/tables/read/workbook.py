@@ -7,7 +7,7 @@ from xml.etree import ElementTree
 
 from python_calamine import CalamineSheet, CalamineWorkbook
 
-from wdbc_cli.errors import InputError
+from wdbc_cli.errors import InputError, MissingSettingError
 from wdbc_cli.tables.limits import check_limit, check_shape
 from wdbc_cli.tables.names import listing, match
 from wdbc_cli.tables.notation import is_amount, spell
@@ -55,8 +55,10 @@ def _choose_sheet(source: Source, book: CalamineWorkbook, has_merges: bool) -> C
     if not tables:
         raise InputError(f"{source.name} is empty. Export the table again.")
     if len(tables) > 1:
-        titles = listing(sheet.name for sheet in tables)
-        raise InputError(f"{source.name} has tables on the sheets {titles}. Say which: --set data.sheet=NAME")
+        titles = [sheet.name for sheet in tables]
+        raise MissingSettingError(
+            f"{source.name} has tables on the sheets {listing(titles)}.", "sheet", "which", titles
+        )
     if len(book.sheet_names) > 1:
         source.found["sheet"] = tables[0].name
         source.notes.append(f'Read the sheet "{tables[0].name}".')
