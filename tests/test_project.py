@@ -12,6 +12,7 @@ import pytest
 import yaml
 
 ROOT = Path(__file__).parent.parent
+PROGRAMS = ("wdbc", "dvc", "git init", "git add", "git commit")
 
 
 def test_generated_files_are_current():
@@ -36,7 +37,7 @@ def blocks(page, language):
 def commands(page):
     """Except those that install, and `make`, which is how the tests themselves are run."""
     lines = "".join(blocks(page, "sh")).splitlines()
-    return [line for line in lines if line.startswith(("wdbc", "dvc", "git init", "git add", "git commit"))]
+    return [shlex.split(line, comments=True) for line in lines if line.startswith(PROGRAMS)]
 
 
 def update_params(folder, changes):
@@ -47,13 +48,15 @@ def update_params(folder, changes):
     path.write_text(yaml.safe_dump(merged(yaml.safe_load(path.read_text()), changes)))
 
 
-def test_the_readmes_commands_and_the_python_page(wdbc_run, shell):
-    shutil.copytree(wdbc_run.folder, shell.folder, dirs_exist_ok=True)
-    shutil.copytree(ROOT / "data", shell.folder / "data")
+def test_the_readmes_commands_and_the_python_page(wdbc_run, wdbc, tmp_path, capsys):
+    shutil.copytree(wdbc_run.folder, tmp_path, dirs_exist_ok=True)
+    shutil.copytree(ROOT / "data", tmp_path / "data")
     assert len(commands("README.md")) >= 4
-    for command in commands("README.md"):
-        shell("bash", "-c", command)
-    assert shell("python", "-c", "\n".join(blocks("docs/python.md", "python"))).out.count("positive") > 1
+    for program, *arguments in commands("README.md"):
+        assert program == "wdbc"
+        wdbc(*arguments)
+    exec("\n".join(blocks("docs/python.md", "python")), {})
+    assert capsys.readouterr().out.count("positive") > 1
 
 
 @pytest.fixture
@@ -64,7 +67,7 @@ def git_identity():
 def test_the_walk_through(shell, wdbc, git_identity):
     (make_tables,), (edits,) = blocks("docs/your-data.md", "python"), blocks("docs/your-data.md", "yaml")
     exec(make_tables, {})
-    init, *rest = (shlex.split(command, comments=True) for command in commands("docs/your-data.md"))
+    init, *rest = commands("docs/your-data.md")
     wdbc(*init[1:])
     for changes in (yaml.safe_load(edits), {"evaluation": {"folds": 3, "repeats": 1}}):
         update_params(shell.folder, changes)

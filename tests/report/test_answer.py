@@ -156,7 +156,8 @@ def test_it_never_passes_150_words_and_never_hides_that_there_are_cautions(ward,
 
 def test_the_terminal_shows_the_same_answer_once(ward):
     answer = answer_of(ward.findings)
-    assert summary("panel", ward) == [*answer.texts, answer.table]
+    assert summary("answer", ward) == [*answer.texts, answer.table]
+    assert summary("panel", ward)[-1] == answer.table
     assert answer.headline not in summary("report", ward)
     assert ward.metrics("report")["answer"] == answer.texts
 

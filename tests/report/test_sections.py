@@ -41,7 +41,7 @@ def test_a_sensitivity_that_falls_short_is_not_shown_as_its_aim(ward):
 
 @given(st.floats(0.001, 0.999))
 def test_everyone_leaves_the_flow_chart_at_any_prevalence(changed, prevalence):
-    first, second = protocol.step_shares(changed({"params.report.prevalence": prevalence}))
+    first, second = changed({"params.report.prevalence": prevalence}).step_shares
     assert first.reached == pytest.approx(1)
     assert second.reached == pytest.approx(first.going_on)
     assert second.going_on == pytest.approx(0, abs=1e-6)
@@ -50,7 +50,7 @@ def test_everyone_leaves_the_flow_chart_at_any_prevalence(changed, prevalence):
 def test_shares_risks_and_predictive_values_follow_the_prevalence(ward, changed):
     findings, point = changed(RARE), ward.panel.recommended
     own = ward.data.labels.mean()
-    assert protocol.step_shares(findings)[0].ruled_out > protocol.step_shares(ward.findings)[0].ruled_out + 0.1
+    assert findings.step_shares[0].ruled_out > ward.findings.step_shares[0].ruled_out + 0.1
     odds = point.threshold / (1 - point.threshold) * (0.05 / 0.95) / (own / (1 - own))
     assert cut_offs.rule_out_table(findings).frame()["Cut-off"][0] == pytest.approx(odds / (1 + odds))
     scores = point.scores.at_threshold

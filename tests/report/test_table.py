@@ -59,7 +59,11 @@ def test_files_hold_numbers_as_numbers_and_text_as_text(tmp_path):
     assert frame.to_numpy().tolist() == rows
 
     write_workbook([TABLE], tmp_path / "tables.xlsx")
-    sheet = CalamineWorkbook.from_path(tmp_path / "tables.xlsx").get_sheet_by_name("scores").to_python()
+    sheet = (
+        CalamineWorkbook.from_path(tmp_path / "tables.xlsx", load_merged_cells=False)
+        .get_sheet_by_name("scores")
+        .to_python()
+    )
     assert sheet[2:] == [list(frame), *([cell or "" for cell in row] for row in rows)]
     xml = ZipFile(tmp_path / "tables.xlsx").read("xl/worksheets/sheet2.xml")
     assert b"<f>" not in xml
@@ -70,6 +74,7 @@ def test_a_long_table_is_cut_for_the_eye_and_whole_in_its_file():
     table = replace(TABLE, most_shown=2)
     assert (len(table.shown_rows), len(table.frame())) == (2, 3)
     assert "first 2 of 3 rows" in table.shown_note
+    assert (len(TABLE.first(2).rows), TABLE.first(2).note) == (2, table.shown_note)
 
 
 def names_for(data, given):

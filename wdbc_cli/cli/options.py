@@ -67,12 +67,12 @@ def run_request(
 
     call = Call(params, overrides(assignments, {**request.flags, "data.path": data}), out, jobs, scheduler)
     if name == "run":
-        answered = partial(show, "panel")
+        answered = partial(show, "answer")
         results = run_study(call, say=terminal.say, tracker=terminal.progress, force=request.force, answered=answered)
     else:
         results = run_stages([name], call, say=terminal.say, tracker=terminal.progress, force=request.force)
     if name == "report":
-        show("panel", results)
+        show("answer", results)
     last = "report" if name == "run" else name
     show(last, results)
     folder = results.folder(last)

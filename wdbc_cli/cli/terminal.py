@@ -58,8 +58,8 @@ def grid(table: "Table") -> Grid:
     made = Grid(box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, collapse_padding=True)
     for index, name in enumerate(table.header):
         made.add_column(printable(name), justify="left" if index < table.text_columns else "right", overflow="fold")
-    for row in table.shown_rows:
-        made.add_row(*(printable(str(cell)) for cell in row))
+    for index, row in enumerate(table.shown_rows):
+        made.add_row(*(printable(str(cell)) for cell in row), style="bold" if index in table.marked else None)
     return made
 
 

@@ -148,7 +148,7 @@ def small_table(findings: Findings) -> Iterator[Doubt]:
     """Riley's third criterion, on the overall risk, has no bearing on which panel is enough."""
     size = findings.panel.sample_size.recommended
     if size.needed and risks_overfitting(size, findings.patients):
-        yield Doubt("sample size", f"The table is small: this model needs {counted(size.needed, 'patient')}.")
+        yield Doubt("sample size", f"The study is small: this model needs {counted(size.needed, 'patient')}.")
 
 
 def unstable_choice(findings: Findings) -> Iterator[Doubt]:

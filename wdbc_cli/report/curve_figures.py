@@ -149,7 +149,13 @@ def plot_roc(axes: Axes, series: Sequence[Series]) -> None:
             axes.plot([0, *roc.false_positive_rate], [0, *roc.sensitivity], **each.look.line)
         at_cut_off = 1 - each.scores.specificity.value, each.scores.sensitivity.value
         axes.plot(
-            *at_cut_off, each.look.marker, color=each.look.colour, markersize=7, markeredgecolor="white", zorder=3
+            *at_cut_off,
+            each.look.marker,
+            color=each.look.colour,
+            markersize=7,
+            markerfacecolor="none",
+            markeredgewidth=1.5,
+            zorder=3,
         )
     axes.set(xlabel="1 − specificity", ylabel="Sensitivity", xlim=(-0.02, 1), ylim=(0, 1.02))
     style.as_percent(axes.xaxis, axes.yaxis)

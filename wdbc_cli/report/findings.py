@@ -3,6 +3,7 @@
 from dataclasses import dataclass, replace
 from functools import cached_property
 
+import numpy as np
 from scipy.special import expit, logit
 
 from wdbc_cli.params import EvaluationParams, Params
@@ -11,7 +12,7 @@ from wdbc_cli.report.names import Names
 from wdbc_cli.report.table import Number
 from wdbc_cli.study.description import Description
 from wdbc_cli.study.evaluation.curves import Curves, curves_of
-from wdbc_cli.study.evaluation.intervals import Estimate, Standing
+from wdbc_cli.study.evaluation.intervals import Estimate, Standing, exact_binomial
 from wdbc_cli.study.evaluation.predictions import LikelihoodRatios, Predictions, ThresholdScores
 from wdbc_cli.study.evaluation.prevalence import AtPrevalence, at_prevalence, shift_to
 from wdbc_cli.study.evaluation.scores import Counts
@@ -34,6 +35,19 @@ def phrase_for(model: str) -> str:
     if model == "reflex":
         return "the protocol"
     return f"the {model} panel" if model in LABELS else f'the panel "{label_of(model)}"'
+
+
+@dataclass(frozen=True)
+class Shares:
+    """Of all patients, at one step of the protocol."""
+
+    reached: float
+    ruled_out: float
+    ruled_in: float
+
+    @property
+    def going_on(self) -> float:
+        return max(0.0, round(self.reached - self.ruled_out - self.ruled_in, 9))
 
 
 @dataclass(frozen=True, eq=False)
@@ -147,10 +161,22 @@ class Findings:
         )
 
     @cached_property
+    def step_shares(self) -> list[Shares]:
+        """Of the saved protocol."""
+        weights = [1 - self.prevalence, self.prevalence]
+        return [
+            Shares(*np.average(step.by_class, axis=0, weights=weights).tolist()) for step in self.panel.reflex.steps
+        ]
+
+    @cached_property
     def protocol(self) -> Option:
-        reflex = self.panel.reflex
-        use = at_prevalence(self.panel.evaluator, reflex.predictions, self.stated_prevalence)
-        cost = protocol_cost(self.panel.evaluator, reflex.steps, reflex.predictions, self.stated_prevalence)
+        reflex, evaluator, stated = self.panel.reflex, self.panel.evaluator, self.stated_prevalence
+        referred = self.step_shares[1].reached if len(reflex.steps) > 1 else 0
+        in_use = replace(
+            at_prevalence(evaluator, reflex.predictions, stated),
+            mean_cost=protocol_cost(evaluator, reflex.steps, reflex.predictions, stated),
+            referred=exact_binomial(referred * self.patients, self.patients),  # By the saved protocol, as in `reflex`
+        )
         return Option(
             name="reflex",
             label=label_of("reflex"),
@@ -160,7 +186,7 @@ class Findings:
             sensitivity_is=reflex.aims.sensitivity_is,
             no_call=reflex.no_call,
             predictions=reflex.predictions,
-            at_prevalence=replace(use, mean_cost=cost),
+            at_prevalence=in_use,
             point=None,
         )
 
@@ -198,9 +224,7 @@ class Findings:
         """The mean cost, sensitivity and specificity of the protocol under each tolerance, cheapest first."""
         rows = []
         for each in self.panel.reflex.curve:
-            cost = each.mean_cost
-            if self.stated_prevalence is not None:
-                cost = at_prevalence(self.panel.evaluator, each.predictions, self.stated_prevalence).mean_cost
+            cost = at_prevalence(self.panel.evaluator, each.predictions, self.stated_prevalence).mean_cost
             rows.append((cost, each.sensitivity, each.specificity))
         return sorted(rows, key=lambda row: row[0].value)
 

@@ -71,7 +71,7 @@ class Look:
 
     def handle(self, *, with_line: bool) -> Line2D:
         """For a legend."""
-        handle = Line2D([], [], marker=self.marker, **self.line)
+        handle = Line2D([], [], marker=self.marker, markerfacecolor="none", markeredgewidth=1.5, **self.line)
         if not with_line:
             handle.set_linestyle("none")
         return handle

@@ -3,18 +3,22 @@
 from wdbc_cli.report import papers, words
 from wdbc_cli.report.answer import answer_of
 from wdbc_cli.report.results import Results
-from wdbc_cli.report.sections import data, validation
+from wdbc_cli.report.sections import comparisons, data, panels, validation
 from wdbc_cli.report.table import Table
 
 
 def summary(stage: str, results: Results) -> list[str | Table]:
-    """That of `report` follows that of `panel`, and holds what the answer could not know yet."""
+    """That of `report` follows the `answer`, which `run` shows early, and holds only the rest."""
     match stage:
         case "preprocess":
             return [data.flow(results), data.roles(results.data), data.missing(results)]
-        case "panel":
+        case "answer":
             answer = answer_of(results.findings)
             return [*answer.texts, answer.table]
+        case "panel":
+            findings = results.findings
+            compared = (comparisons.in_words(findings, each) for each in findings.panel.comparisons)
+            return [panels.frontier_table(findings), panels.own_table(findings), *compared, *summary("answer", results)]
         case "validate":
             return list(validation.summary(results.findings))
         case "report":

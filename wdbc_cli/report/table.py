@@ -1,7 +1,7 @@
 """A table whose cells keep their numbers. The page and the terminal show their text, and files hold their values."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import isnan
 from typing import Literal
 
@@ -60,7 +60,7 @@ class Table:
     note: str = ""
     text_columns: int = 1  # The leading columns that hold words; the rest are set to the right
     bounds: tuple[str, str] = ("low", "high")  # What a file calls the ends of its intervals
-    most_shown: int | None = None  # The page and the terminal stop after so many rows; files hold them all
+    most_shown: int | None = None  # The page and the terminal stop after so many rows; its CSV file has them all
     marked: Sequence[int] = ()  # Rows that the page sets in bold
     # The page can write a first cell once for all the rows that share it: in place, or as the title of a card.
     groups: Literal["rows", "cards"] | None = None
@@ -75,6 +75,11 @@ class Table:
             return self.note
         rest = f"These are the first {len(self.shown_rows)} of {len(self.rows):,} rows; the report's "
         return f"{self.note} {rest}tables/{self.name}.csv has them all.".lstrip()
+
+    def first(self, count: int) -> "Table":
+        """With a note, if that leaves any row out."""
+        cut = replace(self, most_shown=count)
+        return replace(cut, rows=cut.shown_rows, note=cut.shown_note)
 
     def file_columns(self) -> Iterator[tuple[str, list[Value]]]:
         """Each column's heading and values. The ends of an interval, and a count's share, get columns of their own."""

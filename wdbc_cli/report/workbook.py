@@ -14,6 +14,7 @@ from wdbc_cli.report.table import Table
 
 UNDATED = datetime(2000, 1, 1)  # So that the same results give the same bytes
 HEADER_ROW = 2
+MOST_ROWS = 2000  # No paper prints more, and each cell of a workbook is slow to write
 LONGEST_SHEET_NAME = 31
 COLUMN_WIDTHS = 12, 60
 
@@ -32,7 +33,7 @@ def write_workbook(tables: Sequence[Table], path: Path) -> None:
     contents = book.add_worksheet("contents")
     contents.set_column(0, 0, LONGEST_SHEET_NAME)
     contents.write_row(0, 0, ["Sheet", "Table"], header)
-    for number, table in enumerate(tables, start=1):
+    for number, table in enumerate((each.first(MOST_ROWS) for each in tables), start=1):
         sheet = book.add_worksheet(table.name[:LONGEST_SHEET_NAME])
         contents.write_url(number, 0, f"internal:'{sheet.name}'!A1", string=sheet.name)
         contents.write_string(number, 1, table.title)

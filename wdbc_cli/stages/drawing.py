@@ -21,8 +21,9 @@ def draw(stage: str, results: Results) -> None:
     """Without the `report` settings, so that changing one touches the report's folder alone."""
     from wdbc_cli.report import catalogue  # Matplotlib takes half a second to import
 
-    plain = replace(results, params=results.params.model_copy(update={"report": ReportParams()}))
-    draw_all(catalogue.pictures(stage, plain), results.folder(stage) / FIGURES)
+    if results.params.report != ReportParams():  # A copy reads the table again
+        results = replace(results, params=results.params.model_copy(update={"report": ReportParams()}))
+    draw_all(catalogue.pictures(stage, results), results.folder(stage) / FIGURES)
 
 
 def draw_all(pictures: Sequence[Picture], folder: Path, extensions: Sequence[str] = ("png",)) -> None:

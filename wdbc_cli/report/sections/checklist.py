@@ -99,8 +99,8 @@ def checklist(findings: Findings, titles: Mapping[str, str]) -> Iterator[Block]:
     part = sum(bool(row[-1] and row[-2]) for row in rows)
     yield (
         f"Journals ask for this checklist with a study of a prediction model. Its 27 items have {len(rows)} parts. "
-        f"This report covers {whole} and gives material for another {part}. The rest only the authors can supply. The "
-        "wording is ours, so submit the official form (Collins and others, BMJ 2024;385:e078378)."
+        f"This report covers {whole} and gives material for another {part}. The last column says what is still "
+        "wanting. The wording is ours, so submit the official form (Collins and others, BMJ 2024;385:e078378)."
     )
     header = ["Item", "Topic", "In this report", "For the authors to supply"]
     yield Table("tripod_ai", "TRIPOD+AI, item by item", header, rows, text_columns=4)

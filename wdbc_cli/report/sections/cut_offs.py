@@ -9,7 +9,7 @@ from wdbc_cli.report.cautions import too_few_cases
 from wdbc_cli.report.findings import Findings, phrase_for
 from wdbc_cli.report.sections.protocol import at_stated, risk_note
 from wdbc_cli.report.table import Cell, Number, Table
-from wdbc_cli.report.words import about, hundredths, percent, risk
+from wdbc_cli.report.words import about, hundredths, percent, risk, rough
 
 
 def cut_offs(findings: Findings) -> Iterator[Block]:
@@ -31,7 +31,7 @@ def rule_out_table(findings: Findings) -> Table:
             Number(findings.risk(each.point.threshold), risk) if each.point else "by step",
             Number(each.scores.sensitivity, percent),
             Number(each.scores.specificity, percent),
-            Number(each.likelihood_ratios.positive, hundredths),
+            Number(each.likelihood_ratios.positive, rough),
             Number(each.likelihood_ratios.negative, hundredths),
         ]
         for each in findings.options.values()
@@ -78,7 +78,7 @@ def rule_in_table(findings: Findings) -> Table:
                     Number(findings.risk(rule_in.threshold), risk),
                     Number(rule_in.scores.sensitivity, percent),
                     Number(rule_in.scores.specificity, percent),
-                    Number(rule_in.likelihood_ratios.positive, hundredths),
+                    Number(rule_in.likelihood_ratios.positive, rough),
                 ]
             )
     title = (

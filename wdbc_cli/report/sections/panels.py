@@ -75,6 +75,12 @@ def recommendation(findings: Findings) -> Iterator[str]:
         which = f"That is {contents_of(findings, point, 200)}, at a cost of {price(point.cost)}."
     aim = against_aim(findings, point.scores.at_threshold.sensitivity, point.sensitivity_is)
     yield f"{which} It {what_it_found(point.confusion)}. {aim}"
+    smaller_class = min(findings.cases, findings.patients - findings.cases)
+    if not findings.has_smaller_panel and smaller_class * findings.panel.margin <= 1:
+        yield (
+            f"With only {counted(smaller_class, 'patient')} in the smaller class, even a panel that is just as good "
+            "could not be shown to be within this margin."
+        )
     if promising:
         yield (
             f"A cheaper panel is promising: {contents_of(findings, promising, 40)}, at a cost of "

@@ -1,7 +1,5 @@
 """The stepwise protocol."""
 
-from dataclasses import dataclass
-
 import numpy as np
 
 from wdbc_cli.report import words
@@ -10,38 +8,14 @@ from wdbc_cli.report.findings import Findings, what_it_found
 from wdbc_cli.report.table import Cell, Number, Table, percents
 from wdbc_cli.report.words import Style, about, counted, interval, percent, price, risk, rough, signed_percent
 from wdbc_cli.study.evaluation.intervals import Estimate, Standing
-from wdbc_cli.study.panels.results import StepResult
 
 FAR_DEARER = 1.5
 SAVES_NOTHING = 0.95  # Of the full panel's cost
 
 
-@dataclass(frozen=True)
-class Shares:
-    """Of all patients, at one step."""
-
-    reached: float
-    ruled_out: float
-    ruled_in: float
-
-    @property
-    def going_on(self) -> float:
-        return max(0.0, round(self.reached - self.ruled_out - self.ruled_in, 9))
-
-
-def shares_at(step: StepResult, prevalence: float | None) -> Shares:
-    if prevalence is None:
-        return Shares(step.reached, step.ruled_out, step.ruled_in)
-    return Shares(*np.average(step.by_class, axis=0, weights=[1 - prevalence, prevalence]).tolist())
-
-
-def step_shares(findings: Findings) -> list[Shares]:
-    return [shares_at(step, findings.stated_prevalence) for step in findings.panel.reflex.steps]
-
-
 def saved_cost(findings: Findings) -> float:
     """The mean cost of the protocol in the flow chart, on the patients that it learned from."""
-    reached = [each.reached for each in step_shares(findings)]
+    reached = [each.reached for each in findings.step_shares]
     return float(np.dot(reached, [step.cost for step in findings.panel.reflex.steps]))
 
 
@@ -56,7 +30,7 @@ def overview(findings: Findings) -> str:
     if len(steps) == 1:
         said = f"The protocol has one step: every patient has {first}."
     else:
-        start = step_shares(findings)[0]
+        start = findings.step_shares[0]
         said = (
             f"The protocol orders tests in {words.numeral(len(steps))} steps, and stops as soon as it can make the "
             f"call. It starts with {first}, which settles {about(start.ruled_out + start.ruled_in)} of patients."
@@ -92,7 +66,7 @@ def against_aim(findings: Findings, sensitivity: Estimate, standing: Standing) -
 
 def flow_chart(findings: Findings) -> FlowChart:
     steps, stops = findings.panel.reflex.steps, []
-    for number, (step, shares) in enumerate(zip(steps, step_shares(findings), strict=True), start=1):
+    for number, (step, shares) in enumerate(zip(steps, findings.step_shares, strict=True), start=1):
         title = f"Step {number}: {'add ' if number > 1 else ''}{findings.names.listed(step.measurements, 8)}"
         reaching = "All patients, at a"
         if number > 1:
@@ -142,7 +116,7 @@ def steps_table(findings: Findings) -> Table:
             Number(findings.risk(step.high) if step.high < 1 else None, risk),
             *percents(shares.reached, shares.ruled_out, shares.ruled_in),
         ]
-        for number, (step, shares) in enumerate(zip(steps, step_shares(findings), strict=True), start=1)
+        for number, (step, shares) in enumerate(zip(steps, findings.step_shares, strict=True), start=1)
     ]
     header = ["Step", "Adds", "Cost", "Rule out below", "Rule in from", "Reach it", "Ruled out", "Ruled in"]
     note = f"Shares are of all patients{at_stated(findings)}.{risk_note(findings)}"

@@ -15,9 +15,11 @@ def sample_size(findings: Findings) -> Iterator[Block]:
     models = {
         name: each for name, each in (("recommended", size.recommended), ("full", size.full)) if findings.is_shown(name)
     }
-    yield f"The table has {counted(size.patients, 'patient')}, {size.cases:,} with the disease. " + " ".join(
-        enough_for(name, each, size.patients) for name, each in models.items()
-    )
+    verdicts = [enough_for(name, each, size.patients) for name, each in models.items()]
+    if len(models) > 1 and all(each.enough for each in models.values()):
+        needs = (f"{phrase_for(name)}, which needs {each.needed:,}" for name, each in models.items())
+        verdicts = [f"That is enough for {', and for '.join(needs)}."]
+    yield " ".join([f"The study has {counted(size.patients, 'patient')}, {size.cases:,} with the disease.", *verdicts])
     yield development_table(findings, models)
     if findings.is_informative:
         yield confirmation(findings)
