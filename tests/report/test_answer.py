@@ -76,7 +76,7 @@ def test_the_table_counts_the_calls_that_were_made(ward, changed, prevalence, pa
 @pytest.mark.parametrize(
     ("changes", "said"),
     [
-        ({"panel.promising.patients_needed": 850}, "The most promising is C-reactive protein. A new study of 850"),
+        ({"panel.promising.patients_needed": 850}, "A promising panel is C-reactive protein. A new study of 850"),
         ({"panel.promising.patients_needed": 10**6}, "settling it would take 1,000,000 patients"),
         ({"panel.promising.vs_full": Estimate(0, -0.01, 0.01)}, "more patients must have the tests that it omits"),
         ({"panel.promising": None}, "The next best, C-reactive protein, loses 0.0"),
@@ -87,11 +87,17 @@ def test_the_table_counts_the_calls_that_were_made(ward, changed, prevalence, pa
 def test_with_nothing_smaller_to_recommend_it_says_so(ward, changed, changes, said):
     cheap = ward.panel.cheap
     hopeful = replace(cheap, verdict="inconclusive", vs_full=Estimate(-0.03, -0.06, 0), patients_needed=500)
-    base = {"panel.recommended": ward.panel.full, "panel.frontier": (cheap,), "panel.promising": hopeful}
+    base = {"panel.recommended": ward.panel.full, "panel.frontier": (cheap,), "panel.promising": hopeful, "panel.named": {}}
     text = text_of(changed(CALM | base | changes))
     assert text.startswith("No ")
     assert "was shown to diagnose as well as all six measurements." in text
     assert said in text
+
+
+def test_a_named_panel_that_passes_is_not_denied(ward, changed):
+    text = text_of(changed(CALM | {"panel.recommended": ward.panel.full}))
+    assert text.startswith("The search found no smaller panel that is surely as good")
+    assert 'At a cost of 8, the panel "both" is shown to be within the margin.' in text
 
 
 @pytest.mark.parametrize(

@@ -60,8 +60,8 @@ def test_files_hold_numbers_as_numbers_and_text_as_text(tmp_path):
 
     write_workbook([TABLE], tmp_path / "tables.xlsx")
     sheet = (
-        CalamineWorkbook.from_path(tmp_path / "tables.xlsx", load_merged_cells=False)
-        .get_sheet_by_name("scores")
+        CalamineWorkbook.from_path(tmp_path / "tables.xlsx")
+        .get_sheet_by_name("scores", load_merged_cells=False)
         .to_python()
     )
     assert sheet[2:] == [list(frame), *([cell or "" for cell in row] for row in rows)]

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 
 from wdbc_cli.report import words
 from wdbc_cli.report.cautions import Doubt, doubts
-from wdbc_cli.report.findings import Findings
-from wdbc_cli.report.sections.panels import to_settle
+from wdbc_cli.report.findings import Findings, phrase_for
+from wdbc_cli.report.sections.panels import own_panels, to_settle
 from wdbc_cli.report.sections.protocol import is_dearer_than_scored
 from wdbc_cli.report.table import Cell, Number, Table
 from wdbc_cli.report.words import counted, decimal, interval, price, whole
 from wdbc_cli.study.panels.results import Point
+from wdbc_cli.study.panels.verdict import is_good_enough
 
 MOST_WORDS = 150
 MOST_NAME_WORDS = 14
@@ -116,7 +117,20 @@ def smaller_panel(findings: Findings) -> list[str]:
         f"{headline}: {names}." if names else f"{headline}.",
         f"This panel {loss}.",
         given_up(findings),
+        *own_success(findings, "also "),
     ]
+
+
+def own_success(findings: Findings, also: str = "") -> list[str]:
+    """The recommendation is the search's. But a panel that the user named may pass where none of the search's did."""
+    panel = findings.panel
+    passing = {name: point for name, point in own_panels(findings).items() if is_good_enough(point)}
+    name = min(passing, key=lambda name: passing[name].cost, default=None)
+    if name is None or passing[name].cost >= panel.recommended.cost:
+        return []
+    if panel.budget is not None and passing[name].cost > panel.budget:
+        return []
+    return [f"At a cost of {price(passing[name].cost)}, {phrase_for(name)} is {also}shown to be within the margin."]
 
 
 def crowd(findings: Findings) -> int:
@@ -155,6 +169,8 @@ def runner_up(findings: Findings) -> tuple[str, Point] | None:
 def no_smaller_panel(findings: Findings) -> list[str]:
     panel = findings.panel
     which = f"panel within the budget of {price(panel.budget)}" if findings.is_over_budget else "smaller panel"
+    if success := own_success(findings):
+        return [f"The search found no {which} that is surely as good as {findings.everything}.", *success]
     headline = f"No {which} was shown to diagnose as well as {findings.everything}."
     second = runner_up(findings)
     if second is None:
@@ -162,7 +178,7 @@ def no_smaller_panel(findings: Findings) -> list[str]:
     point = second[1]
     names = listed(findings, point) or f"a panel of {counted(len(point.measurements), 'measurement')}"
     if panel.promising and point.patients_needed:
-        return [headline, f"The most promising is {names}. {to_settle(findings, point)}"]
+        return [headline, f"A promising panel is {names}. {to_settle(findings, point)}"]
     if point.verdict == "non-inferior":
         return [headline, f"The next best, {names}, keeps the AUC but clearly raises more false alarms."]
     if point.vs_full.value > -panel.margin:
@@ -194,12 +210,11 @@ def options_table(findings: Findings) -> Table:
         ]
         for each in options
     ]
-    is_advised = findings.is_informative and not findings.is_over_budget
     return Table(
         "answer",
         f"In {patients:,} patients, {whole(patients * findings.prevalence)} with the disease",
         ["Option", "Cost each", "AUC", "Missed cases", "False alarms"],
         rows,
         note="Cross-validated, with 95% intervals.",
-        marked=[options.index(findings.recommended)] if is_advised else [],
+        marked=[options.index(findings.recommended)] if findings.is_advisable else [],
     )

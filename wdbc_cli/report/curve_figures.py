@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import partial
+from math import ceil
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -75,7 +76,7 @@ def of_cohort(cohort: ShownCohort) -> Iterator[Picture]:
     ]
     if series:
         caption = f"ROC, calibration and decision curves in {cohort.name}, at its own prevalence."
-        height = 2.5 + LEGEND_ROW * -(-len(series) // 2)
+        height = 2.4 + LEGEND_ROW * (1 + ceil(len(series) / 2))
         yield Picture(cohort.key, caption, partial(draw_cohort, series), height, width=7.0)
 
 
@@ -97,7 +98,7 @@ def draw_roc(series: Sequence[Series], figure: Figure) -> None:
 
 def grid_for(count: int) -> tuple[int, int]:
     columns = 2 if count == 4 else min(count, 3)
-    return -(-count // columns), columns
+    return ceil(count / columns), columns
 
 
 def draw_calibration(series: Sequence[Series], figure: Figure) -> None:
@@ -125,19 +126,10 @@ def draw_cohort(series: Sequence[Series], figure: Figure) -> None:
     plot_decision(right, series)
     left.set(xticks=[0, 0.5, 1], yticks=[0, 0.5, 1])
     right.locator_params(axis="x", nbins=2)
-    handles, labels = right.get_legend_handles_labels()
-    right.legend(
-        handles[-2:],
-        labels[-2:],
-        loc="lower center",
-        bbox_to_anchor=(0.4, 1),
-        ncols=2,
-        fontsize=7,
-        handlelength=1.4,
-        columnspacing=0.8,
-    )
     handles = [each.look.handle(with_line=True) for each in series]
     labels = [f"{each.label}, AUC {words.interval(each.scores.auc)}" for each in series]
+    handles += right.get_lines()[-2:]  # Acting on all, and on none
+    labels += [str(line.get_label()) for line in handles[-2:]]
     figure.legend(handles, labels, loc="outside lower center", ncols=2, fontsize=8)
 
 

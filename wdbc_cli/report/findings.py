@@ -136,6 +136,11 @@ class Findings:
         return self.panel.budget is not None and self.panel.recommended.cost > self.panel.budget
 
     @property
+    def is_advisable(self) -> bool:
+        """Whether to set the recommended panel in bold."""
+        return self.is_informative and not self.is_over_budget
+
+    @property
     def has_smaller_panel(self) -> bool:
         return not self.is_full(self.panel.recommended)
 

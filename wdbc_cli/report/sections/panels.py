@@ -45,8 +45,10 @@ def frontier_points(findings: Findings) -> list[Point]:
     return [*(point for point in findings.panel.frontier if not findings.is_full(point)), findings.panel.full]
 
 
-def is_same_row(first: Point, second: Point | None) -> bool:
-    return second is not None and (first.cost, first.measurements) == (second.cost, second.measurements)
+def recommended_rows(findings: Findings) -> list[int]:
+    """Its place among `frontier_points`, if it is worth advising."""
+    costs = [point.cost for point in frontier_points(findings)]
+    return [costs.index(findings.panel.recommended.cost)] if findings.is_advisable else []
 
 
 def rule(findings: Findings) -> str:
@@ -58,7 +60,7 @@ def rule(findings: Findings) -> str:
     if panel.margin == EvaluationParams().margin:
         said += " That margin is the default, a placeholder for the loss that your clinic would accept."
     return (
-        f"{said} The recommended panel is the cheapest non-inferior one that does not clearly lose over "
+        f"{said} The recommended panel is the search's cheapest non-inferior one that does not clearly lose over "
         f"{words.points(panel.specificity_margin)} of specificity."
     )
 
@@ -68,9 +70,9 @@ def recommendation(findings: Findings) -> Iterator[str]:
     if not findings.is_informative:
         yield "Here the full panel tells too little for that rule to mean much."
         return
-    which = "No smaller panel passes, so the full panel is recommended."
+    which = "No smaller panel of the search passes, so the full panel is recommended."
     if findings.is_over_budget:
-        which = "No panel within the budget passes. That leaves the full panel, which is over it."
+        which = "No panel of the search passes within the budget. That leaves the full panel, which is over it."
     elif findings.has_smaller_panel:
         which = f"That is {contents_of(findings, point, 200)}, at a cost of {price(point.cost)}."
     aim = against_aim(findings, point.scores.at_threshold.sensitivity, point.sensitivity_is)
@@ -112,7 +114,7 @@ def instability(findings: Findings) -> str | None:
 
 
 def frontier_table(findings: Findings) -> Table:
-    panel, points = findings.panel, frontier_points(findings)
+    points = frontier_points(findings)
     rows: list[list[Cell]] = []
     above: set[str] = set()
     for point in points:
@@ -125,21 +127,13 @@ def frontier_table(findings: Findings) -> Table:
         rows.append([name + (" †" if point.beaten else ""), verdict_of(findings, point), *figures])
     note = "Each row scores a search: every fold chose its own best panel within the cost. The names are the choice on "
     note += "all patients, and the last column is the share of folds that chose exactly those."
-    if findings.is_informative:
+    if findings.is_advisable:
         note += " The recommended row is in bold."
     if any(point.beaten for point in points):
         note += " † A cheaper row has at least this AUC."
-    return Table(
-        "frontier",
-        "The best panel at each cost",
-        ["Panel", "Verdict", "Cost", "AUC", "AUC less the full panel's", "Folds agreeing"],
-        rows,
-        note,
-        text_columns=2,
-        marked=[
-            row for row, point in enumerate(points) if findings.is_informative and is_same_row(point, panel.recommended)
-        ],
-    )
+    header = ["Panel", "Verdict", "Cost", "AUC", "AUC less the full panel's", "Folds agreeing"]
+    title = "The best panel at each cost"
+    return Table("frontier", title, header, rows, note, text_columns=2, marked=recommended_rows(findings))
 
 
 def operating_cells(findings: Findings, point: Point) -> list[Cell]:
@@ -159,7 +153,6 @@ def operating_table(findings: Findings) -> Table:
     for point in frontier_points(findings):
         name = "Full panel" if findings.is_full(point) else f"Best within {price(point.cost)}"
         rows.append([name, *operating_cells(findings, point)])
-    marked = frontier_table(findings).marked
     rows += [[findings.label(name), *operating_cells(findings, point)] for name, point in own_panels(findings).items()]
     aim = words.aim(findings.sensitivity_aim)
     return Table(
@@ -176,7 +169,7 @@ def operating_table(findings: Findings) -> Table:
         rows,
         "Patients needed: for a new study to show the panel non-inferior. A dash means that it seems to lose more than "
         "the margin, so that no study would.",
-        marked=marked,
+        marked=recommended_rows(findings),
     )
 
 

@@ -87,8 +87,8 @@ def flow_chart(findings: Findings) -> FlowChart:
     own_cost = rough(saved_cost(findings))
     if own_cost != findings.protocol.shown_cost.main:
         caption += (
-            f" They add up to a mean cost of {own_cost}. The {findings.protocol.shown_cost} quoted elsewhere is of the "
-            "protocols that the folds learned, on patients whom they had not seen."
+            f" By these shares, the mean cost is {own_cost}. The {findings.protocol.shown_cost} quoted elsewhere is of "
+            "the protocols that the folds learned, on patients whom they had not seen."
         )
     if findings.panel.reflex.no_call:
         caption += f" The {about(findings.panel.reflex.no_call)} who had none of the tests get no call."

@@ -65,11 +65,14 @@ def development_table(findings: Findings, models: dict[str, Development]) -> Tab
 
 def confirmation(findings: Findings) -> str:
     plan = findings.panel.sample_size.confirmation
-    said = (
-        f"A new study to confirm {phrase_for(findings.recommended.name)} needs about {counted(plan.needed, 'patient')} "
-        f"like these, {plan.cases:,} of them with the disease. It takes {plan.for_sensitivity:,} to know the "
-        f"sensitivity to within {words.points(plan.precision)}"
-    )
+    precision = f"to know the sensitivity to within {words.points(plan.precision)}"
+    why = f"That is what it takes {precision}."
     if plan.for_non_inferiority:
-        said += f", and {plan.for_non_inferiority:,} to show non-inferiority with {words.aim(plan.power)} power"
-    return f"{said}."
+        why = (
+            f"It takes {plan.for_sensitivity:,} {precision}, and {plan.for_non_inferiority:,} to show non-inferiority "
+            f"with {words.aim(plan.power)} power."
+        )
+    return (
+        f"A new study to confirm {phrase_for(findings.recommended.name)} needs {counted(plan.needed, 'patient')} like "
+        f"these, {plan.cases:,} of them with the disease. {why}"
+    )
