@@ -87,7 +87,12 @@ def test_the_table_counts_the_calls_that_were_made(ward, changed, prevalence, pa
 def test_with_nothing_smaller_to_recommend_it_says_so(ward, changed, changes, said):
     cheap = ward.panel.cheap
     hopeful = replace(cheap, verdict="inconclusive", vs_full=Estimate(-0.03, -0.06, 0), patients_needed=500)
-    base = {"panel.recommended": ward.panel.full, "panel.frontier": (cheap,), "panel.promising": hopeful, "panel.named": {}}
+    base = {
+        "panel.recommended": ward.panel.full,
+        "panel.frontier": (cheap,),
+        "panel.promising": hopeful,
+        "panel.named": {},
+    }
     text = text_of(changed(CALM | base | changes))
     assert text.startswith("No ")
     assert "was shown to diagnose as well as all six measurements." in text

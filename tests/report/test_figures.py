@@ -8,9 +8,10 @@ import pytest
 from matplotlib.text import Text
 from PIL import Image
 
-from wdbc_cli.report import catalogue, drawing, flow_figure, fonts
+from wdbc_cli.report import catalogue
 from wdbc_cli.report.blocks import FlowChart, unfolded
 from wdbc_cli.report.contents import sections
+from wdbc_cli.report.figures import drawing, flow, fonts
 from wdbc_cli.report.picture import PAGE_ROWS, Picture
 from wdbc_cli.report.results import Results
 from wdbc_cli.stages.runner import Call, run_stages
@@ -45,7 +46,7 @@ def faults_in(monkeypatch):
 def test_every_text_of_the_answers_figures_is_inside_and_clear_of_the_others(ward, faults_in):
     blocks = list(unfolded(block for section in sections(ward) for block in section.blocks))
     pictures = [catalogue.pictures("panel", ward)[0], *(block for block in blocks if isinstance(block, Picture))]
-    pictures += [flow_figure.picture(block) for block in blocks if isinstance(block, FlowChart)]
+    pictures += [flow.picture(block) for block in blocks if isinstance(block, FlowChart)]
     assert {picture.name for picture in pictures} == {path.stem for path in ward.root.glob("report/figures/*")}
     assert not faults_in(pictures)
 

@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator
 
-from wdbc_cli.report import curve_figures, data_figures, panel_figures, papers, words
+from wdbc_cli.report import papers, words
 from wdbc_cli.report.blocks import Block, Caution, Folded, Heading, Section
 from wdbc_cli.report.cautions import READERS_CAUTION
+from wdbc_cli.report.figures import choices, curves, features, groups, trade_off
 from wdbc_cli.report.findings import Findings
 from wdbc_cli.report.results import Results
 from wdbc_cli.report.sections import comparisons, data, panels, protocol, subgroups, validation_tables, value
@@ -21,14 +22,14 @@ from wdbc_cli.report.sentences import gap_warning
 def sections(results: Results) -> list[Section]:
     """All but the answer."""
     findings = results.findings
-    groups = [
+    grouped = [
         name for name, found in (("subgroups", findings.panel.subgroups), ("sites", findings.panel.sites)) if found
     ]
     every = [
         Section("protocol", "The protocol", [*of_protocol(findings)]),
         Section("panels", "The panels", [*of_panels(findings)]),
         Section("value", "Calibration and clinical value", [*of_value(findings)]),
-        Section("subgroups", words.capitalised(words.names(groups)), [*of_groups(findings)]),
+        Section("subgroups", words.capitalised(words.names(grouped)), [*of_groups(findings)]),
         Section("validation", "Validation", [*of_validation(findings)]),
         Section("sample-size", "Sample size", [*sample_size(findings)]),
         Section("data", "The data", [*of_data(results)]),
@@ -52,7 +53,7 @@ def of_protocol(findings: Findings) -> Iterator[Block]:
     yield protocol.flow_chart(findings)
     yield protocol.outcome(findings)
     yield protocol.scores_table(findings)
-    yield panel_figures.trade_off(findings)
+    yield trade_off.picture(findings)
     yield Folded("The steps as a table", [protocol.steps_table(findings)])
 
 
@@ -66,7 +67,7 @@ def of_panels(findings: Findings) -> Iterator[Block]:
     yield panels.operating_table(findings)
     if unstable := panels.instability(findings):
         yield Caution(unstable)
-    yield from panel_figures.choices(findings)
+    yield from choices.pictures(findings)
     yield from comparisons.comparisons(findings)
     yield from comparisons.tests_not_done(findings)
     yield from cut_offs(findings)
@@ -74,22 +75,22 @@ def of_panels(findings: Findings) -> Iterator[Block]:
 
 
 def of_value(findings: Findings) -> Iterator[Block]:
-    yield curve_figures.roc(findings)
+    yield curves.roc(findings)
     yield value.calibration_sentence(findings)
     yield value.calibration_table(findings)
-    yield curve_figures.calibration(findings)
+    yield curves.calibration(findings)
     yield value.benefit_sentence(findings)
-    yield curve_figures.decision(findings)
+    yield curves.decision(findings)
 
 
 def of_groups(findings: Findings) -> Iterator[Block]:
     if findings.panel.subgroups:
         yield from subgroups.subgroups(findings)
-        yield panel_figures.groups(findings, subgroups.all_subgroups(findings), "subgroups")
+        yield groups.picture(findings, subgroups.all_subgroups(findings), "subgroups")
     if sites := findings.panel.sites:
         yield from subgroups.sites(findings, sites)
         if sites.by_site:
-            yield panel_figures.groups(findings, subgroups.labelled(findings, sites.column, sites.by_site), "sites")
+            yield groups.picture(findings, subgroups.labelled(findings, sites.column, sites.by_site), "sites")
 
 
 def of_validation(findings: Findings) -> Iterator[Block]:
@@ -102,7 +103,7 @@ def of_validation(findings: Findings) -> Iterator[Block]:
         yield validation_tables.against_full(models, key)
         yield validation_tables.in_use(models, key)
         yield from cohort.benefit()
-        yield from curve_figures.of_cohort(cohort)
+        yield from curves.of_cohort(cohort)
         yield validation_tables.steps(models["reflex"], names, key)
         yield validation_tables.unmeasured(models, names, key)
         if shift := cohort.result.shift:
@@ -121,5 +122,5 @@ def of_data(results: Results) -> Iterator[Block]:
     yield data.by_class(results)
     yield data.missing(results)
     yield data.prices(results.findings)
-    yield Folded("The features, drawn", list(data_figures.pictures(results)))
+    yield Folded("The features, drawn", list(features.pictures(results)))
     yield Folded("How the file was read", [data.flow(results), data.roles(results.data)])

@@ -11,12 +11,13 @@ from wdbc_cli.tables.dataset import Dataset
 
 
 def as_html(data: Dataset, panel: PanelResult, params: Params) -> str:
-    from wdbc_cli.report import drawing, frontier_figure, page  # `as_text` does without Matplotlib
+    from wdbc_cli.report import page
+    from wdbc_cli.report.figures import drawing, frontier  # `as_text` does without Matplotlib
 
     findings = Findings(data, panel, params)
-    frontier = frontier_figure.picture(findings)
+    plot = frontier.picture(findings)
     png = BytesIO()
-    with drawing.drawn(frontier) as figure:
+    with drawing.drawn(plot) as figure:
         drawing.write_png(figure, png)
     blocks = [
         protocol.overview(findings),
@@ -25,8 +26,8 @@ def as_html(data: Dataset, panel: PanelResult, params: Params) -> str:
         panels.own_table(findings),
         *comparisons.comparisons(findings),
     ]
-    pngs = {frontier.name: png.getvalue()}
-    return page.render("notebook.html", pngs, answer=answer_of(findings), frontier=frontier, blocks=blocks)
+    pngs = {plot.name: png.getvalue()}
+    return page.render("notebook.html", pngs, answer=answer_of(findings), frontier=plot, blocks=blocks)
 
 
 def as_text(data: Dataset, panel: PanelResult, params: Params) -> str:

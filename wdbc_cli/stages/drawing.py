@@ -38,6 +38,6 @@ def draw_all(pictures: Sequence[Picture], folder: Path, extensions: Sequence[str
 
 
 def _save(picture: Picture, folder: Path, extensions: Sequence[str]) -> None:
-    from wdbc_cli.report.drawing import save
+    from wdbc_cli.report.figures.drawing import save
 
     save(picture, folder, extensions)

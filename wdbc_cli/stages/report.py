@@ -6,11 +6,12 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from wdbc_cli.report import flow_figure, frontier_figure, page
+from wdbc_cli.report import page
 from wdbc_cli.report.answer import answer_of
 from wdbc_cli.report.blocks import FlowChart, unfolded
 from wdbc_cli.report.contents import sections
-from wdbc_cli.report.drawing import lighter
+from wdbc_cli.report.figures import flow, frontier
+from wdbc_cli.report.figures.drawing import lighter
 from wdbc_cli.report.picture import Picture
 from wdbc_cli.report.results import Results
 from wdbc_cli.report.table import Table
@@ -31,18 +32,18 @@ def run(context: Context) -> dict[str, Any]:
     """Gives the fields of `ReportResult`, and each stage's metrics under its name."""
     results, findings = context.results, context.results.findings
     answer = answer_of(findings)
-    frontier = frontier_figure.picture(findings)
+    plot = frontier.picture(findings)
     parts = sections(results)
-    blocks = [answer.table, frontier, *unfolded(block for part in parts for block in part.blocks)]
+    blocks = [answer.table, plot, *unfolded(block for part in parts for block in part.blocks)]
 
     write_tables(context, [block for block in blocks if isinstance(block, Table)])
     pngs = write_figures(
         context,
         pictures=[block for block in blocks if isinstance(block, Picture)],
-        charts=[flow_figure.picture(block) for block in blocks if isinstance(block, FlowChart)],
+        charts=[flow.picture(block) for block in blocks if isinstance(block, FlowChart)],
     )
     source = results.data.reading.source
-    html = page.render("page.html", pngs, source=source, answer=answer, frontier=frontier, sections=parts)
+    html = page.render("page.html", pngs, source=source, answer=answer, frontier=plot, sections=parts)
     (context.folder / "report.html").write_text(html, encoding="utf-8")
 
     options = {"recommended": findings.recommended, **findings.options}

@@ -10,7 +10,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullLocator
 
-from wdbc_cli.report import style
+from wdbc_cli.report.figures import style
 from wdbc_cli.report.names import Names
 from wdbc_cli.report.papers.expander_text import stopped_early
 from wdbc_cli.report.papers.labels import feature_name

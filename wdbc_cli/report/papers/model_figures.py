@@ -8,8 +8,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from wdbc_cli.report import style
-from wdbc_cli.report.data_figures import scatters
+from wdbc_cli.report.figures import style
+from wdbc_cli.report.figures.features import scatters
 from wdbc_cli.report.papers.labels import MODELS, PLAIN_MEASURES
 from wdbc_cli.report.picture import Picture, height_for
 from wdbc_cli.report.results import Results

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from wdbc_cli.report import style
+from wdbc_cli.report.figures import style
 from wdbc_cli.report.picture import Picture, height_for
 from wdbc_cli.report.results import Results
 from wdbc_cli.report.words import decimal, hundredths

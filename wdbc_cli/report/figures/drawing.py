@@ -14,9 +14,9 @@ from matplotlib.figure import Figure
 from matplotlib.text import Text
 from PIL import Image
 
-from wdbc_cli.report.fonts import lend_fonts
+from wdbc_cli.report.figures.fonts import lend_fonts
+from wdbc_cli.report.figures.style import STYLE
 from wdbc_cli.report.picture import Picture
-from wdbc_cli.report.style import STYLE
 
 NEARLY_WHITE = 250
 UNDATED: dict[str, dict[str, Any]] = {"svg": {"Date": None}, "pdf": {"CreationDate": None}}

@@ -9,7 +9,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from wdbc_cli.report import style, words
+from wdbc_cli.report import words
+from wdbc_cli.report.figures import style
 from wdbc_cli.report.findings import Findings, label_of
 from wdbc_cli.report.picture import Picture
 from wdbc_cli.report.sections.protocol import at_stated

@@ -11,10 +11,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 from matplotlib.transforms import Bbox
 
-from wdbc_cli.report import style, words
+from wdbc_cli.report import words
 from wdbc_cli.report.answer import runner_up
+from wdbc_cli.report.figures import style
+from wdbc_cli.report.figures.fonts import lend_fonts
 from wdbc_cli.report.findings import Findings
-from wdbc_cli.report.fonts import lend_fonts
 from wdbc_cli.report.picture import Picture
 from wdbc_cli.report.sections.panels import frontier_points
 from wdbc_cli.study.evaluation.intervals import Estimate

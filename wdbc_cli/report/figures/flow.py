@@ -9,8 +9,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from matplotlib.patches import FancyBboxPatch
 
-from wdbc_cli.report import style
 from wdbc_cli.report.blocks import Box, FlowChart, Stop
+from wdbc_cli.report.figures import style
 from wdbc_cli.report.picture import WIDTH, Picture
 
 FONT_SIZE = 8

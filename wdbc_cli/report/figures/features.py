@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 
-from wdbc_cli.report import style
+from wdbc_cli.report.figures import style
 from wdbc_cli.report.picture import MOST_PAGES, PAGE_ROWS, Picture, paged
 from wdbc_cli.report.results import Results
 from wdbc_cli.report.sections.data import class_pairs, level_share, pairs_with_gaps

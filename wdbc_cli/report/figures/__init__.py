@@ -1,0 +1,1 @@
+"""Everything that imports Matplotlib, but for the papers' figures."""
