@@ -26,6 +26,7 @@ RARE = {"params.report.prevalence": 0.05}
     [
         (Counts(203, 9, 8, 349), "found 203 of the 212 cases, and raised 8 false alarms among the 357 patients"),
         (Counts(42.6, 0.4, 0.2, 79.8), "found nearly all of the 43 cases, and raised about 1 false alarm among"),
+        (Counts(41.5, 1.5, 2.5, 77.5), "found about 41 of the 43 cases, and raised about 3 false alarms among"),
         (Counts(43, 0, 0, 80), "found all of the 43 cases, and raised no false alarm among"),
         (Counts(0, 0, 5, 5), "raised 5 false alarms among the 10"),
     ],

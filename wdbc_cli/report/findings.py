@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, replace
 from functools import cached_property
+from math import floor
 
 import numpy as np
 from scipy.special import expit, logit
@@ -237,16 +238,20 @@ class Findings:
 def what_it_found(counts: Counts) -> str:
     """Counts are means over the repeats, so they are "about" unless they are whole."""
 
-    def some(count: float) -> str:
-        return f"{round(count):,}" if abs(count - round(count)) < 0.05 else f"about {max(1, round(count)):,}"
+    def some(count: float, shown: int) -> str:
+        return f"{shown:,}" if abs(count - shown) < 0.05 else f"about {shown:,}"
+
+    def errors(count: float) -> int:
+        """Rounded against the model, and never down to none."""
+        return max(floor(count + 0.5), int(count >= 0.05))
 
     cases = round(counts.found + counts.missed)
     others = round(counts.false_alarms + counts.cleared)
-    found = some(counts.found)
-    if round(counts.found) >= cases:
-        found = "nearly all" if counts.missed >= 0.05 else "all"
-    alarms = some(counts.false_alarms)
-    noun = "false alarm" if alarms in ("0", "1", "about 1") else "false alarms"
+    found = some(counts.found, cases - errors(counts.missed))
+    if counts.missed < 0.5:
+        found = "nearly all" if errors(counts.missed) else "all"
+    alarms = some(counts.false_alarms, errors(counts.false_alarms))
+    noun = "false alarm" if errors(counts.false_alarms) <= 1 else "false alarms"
     clauses = []
     if cases:
         clauses.append(f"found {found} of the {words.counted(cases, 'case')}")

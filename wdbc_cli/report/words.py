@@ -1,5 +1,6 @@
 """How numbers are written, wherever they are shown."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass
 from math import isinf, isnan
@@ -94,6 +95,9 @@ def interval(estimate: Estimate, style: Style = decimal) -> str:
 
 
 def capitalised(text: str) -> str:
+    """Unless it starts with a parameter's key."""
+    if re.match(r"\w+\.\w", text):
+        return text
     return text[:1].upper() + text[1:]
 
 

@@ -54,7 +54,6 @@ def pictures(results: Results) -> Iterator[Picture]:
         (names(cases.column), [others.missing / others.rows, cases.missing / cases.rows])
         for cases, others in pairs_with_gaps(results.description)
     ]
-    gaps.sort(key=lambda pair: -max(pair[1]))
     for name, pairs, what in (("levels", levels, "at each level"), ("missing", gaps, "with the cell missing")):
         draw = partial(shares, results.classes, f"Share of the class {what}")
         rest = f" These are the first {PAGE_ROWS} of {len(pairs):,}." if len(pairs) > PAGE_ROWS else ""

@@ -14,6 +14,7 @@ from wdbc_cli.study.evaluation.intervals import Estimate
 from wdbc_cli.tables.dataset import Dataset
 
 MOST_ROWS = 60
+MOST_GAPS = 20
 
 
 def class_pairs(description: Description) -> Iterator[tuple[ClassSummary, ClassSummary]]:
@@ -24,9 +25,10 @@ def class_pairs(description: Description) -> Iterator[tuple[ClassSummary, ClassS
 
 
 def pairs_with_gaps(description: Description) -> list[tuple[ClassSummary, ClassSummary]]:
-    """One pair for each column that has a missing cell."""
+    """One pair for each column that has a missing cell, the emptiest first."""
     by_column = {cases.column: (cases, others) for cases, others in class_pairs(description)}
-    return [(cases, others) for cases, others in by_column.values() if cases.missing or others.missing]
+    pairs = [(cases, others) for cases, others in by_column.values() if cases.missing or others.missing]
+    return sorted(pairs, key=lambda pair: -pair[0].missing - pair[1].missing)
 
 
 def level_share(summary: ClassSummary) -> float:
@@ -131,7 +133,7 @@ def missing(results: Results) -> Table:
         for pair in pairs_with_gaps(results.description)
     ]
     header = ["Column", *reversed(results.classes)]
-    return Table("missing", "Missing cells by class", header, rows, "Rows (share of the class).", most_shown=MOST_ROWS)
+    return Table("missing", "Missing cells by class", header, rows, "Rows (share of the class).", most_shown=MOST_GAPS)
 
 
 def by_class(results: Results) -> Table:

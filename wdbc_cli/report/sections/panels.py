@@ -11,7 +11,6 @@ from wdbc_cli.report.table import Cell, Number, Table
 from wdbc_cli.report.words import about, counted, percent, price, signed, signed_percent, whole, whole_percent
 from wdbc_cli.study.panels.results import Point
 
-OUT_OF_REACH = 20  # Times the patients of this study
 USUAL = 0.8  # A measurement that this share of folds chose is named as a steady choice
 
 
@@ -92,12 +91,9 @@ def recommendation(findings: Findings) -> Iterator[str]:
 
 
 def to_settle(findings: Findings, promising: Point) -> str:
-    needed = promising.patients_needed or 0
     if fails_among_measured(findings, promising):
         return "To settle it, more patients must have the tests that it omits."
-    if needed > OUT_OF_REACH * findings.patients:
-        return f"It is so near the margin that settling it would take {counted(needed, 'patient')}."
-    return f"A new study of {counted(needed, 'patient')} could settle it."
+    return f"Settling it would take a new study of {counted(promising.patients_needed or 0, 'patient')}."
 
 
 def instability(findings: Findings) -> str | None:
