@@ -10,6 +10,7 @@ import sys
 from functools import partial
 
 import pytest
+from joblib import Parallel, delayed
 
 from wdbc_cli import versions, workers
 from wdbc_cli.errors import InputError, WorkerError
@@ -34,6 +35,21 @@ def test_a_task_keeps_its_own_tasks_in_its_process_and_off_the_progress_bar():
         assert all(own == inner and (own == os.getpid()) == (jobs == 1) for own, inner in found)
     assert tracked == ["outer", "outer"]
     assert workers.run("outside", [os.getpid]) == [os.getpid()]
+
+
+def test_our_workers_and_a_users_own_joblib_live_side_by_side_and_recover_from_a_kill():
+    with workers.using(2):
+        assert workers.run("", [int]) == [0]
+        assert Parallel(2)(delayed(abs)(number) for number in (-1, -2)) == [1, 2]
+        with pytest.raises(WorkerError, match="--jobs"):
+            workers.run("", [partial(os._exit, 1)])
+        assert workers.run("", [int]) == [0]
+
+
+@pytest.mark.filterwarnings("error::pytest.PytestUnhandledThreadExceptionWarning")
+def test_an_error_in_one_task_is_raised_as_it_is_and_ends_the_rest_quietly():
+    with workers.using(2), pytest.raises(ValueError, match="invalid literal"):
+        workers.run("", [partial(int, "one"), *[int] * 3000])
 
 
 @pytest.fixture

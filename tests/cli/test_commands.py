@@ -94,7 +94,7 @@ def test_long_work_leaves_its_progress_in_a_log(capsys, monkeypatch):
 def test_a_reader_that_has_left_does_not_stop_the_command(monkeypatch):
     reading, writing = os.pipe()
     os.close(reading)
-    with open(writing, "w") as pipe:
+    with os.fdopen(writing, "w") as pipe:
         monkeypatch.setattr(sys, "stdout", pipe)
         terminal.show(["The answer", "and more"])
         assert os.path.samestat(os.fstat(writing), os.stat(os.devnull))  # noqa: PTH116

@@ -56,4 +56,6 @@ def init(
         f"Then run:  {move}wdbc run\n"
         f"With DVC:  {move}git init && dvc init && dvc repro"
     )
+    if file:
+        steps += "\nThe results stay out of git. Keep your table out too, with .gitignore or dvc add."
     terminal.show([data_line(data), roles(data), *data.reading.notes, steps])

@@ -13,11 +13,12 @@ from functools import cache
 from importlib import import_module
 from multiprocessing import Pipe, resource_tracker
 from multiprocessing.connection import Connection
-from typing import Any, TypeVar
+from typing import TypeVar
 
 from joblib import cpu_count, effective_n_jobs
-from joblib.externals.loky import get_reusable_executor
+from joblib.externals.loky import ProcessPoolExecutor
 from joblib.externals.loky.backend import resource_tracker as loky_tracker
+from joblib.externals.loky.process_executor import TerminatedWorkerError
 
 from wdbc_cli.errors import InputError, WorkerError
 from wdbc_cli.threads import ONE_THREAD
@@ -25,7 +26,7 @@ from wdbc_cli.threads import ONE_THREAD
 T = TypeVar("T")
 IDLE_SECONDS = 300  # A later call from Python finds its workers still there
 MOST_PRELOADED = 32  # About the tasks of one stage
-_started: list[Any] = []  # The executor, once there is one
+_executors: dict[int, ProcessPoolExecutor] = {}  # At most one, by its number of workers
 
 # loky replaces a worker whose memory has grown, which a large table can cause. No task is lost.
 warnings.filterwarnings("ignore", "A worker stopped while some jobs were given")
@@ -36,22 +37,29 @@ class Cores:
     count: int
 
     def submit(self, task: Callable[..., T], *arguments: object) -> "Future[T]":
-        options = {"timeout": IDLE_SECONDS, "env": ONE_THREAD, "initializer": _begin, "initargs": (_lifeline()[0],)}
         with _interrupts_held():
-            _started[:] = [get_reusable_executor(self.count, **options)]
-            return _started[0].submit(task, *arguments)
+            if self.count not in _executors:
+                stop()
+                # Not loky's reusable executor: joblib would take that for its own, in a user's GridSearchCV.
+                _executors[self.count] = ProcessPoolExecutor(
+                    self.count, timeout=IDLE_SECONDS, env=ONE_THREAD, initializer=_begin, initargs=(_lifeline()[0],)
+                )
+            return _executors[self.count].submit(task, *arguments)
 
     def preload(self, modules: Sequence[str]) -> None:
-        with suppress(BrokenExecutor):  # The first real task will say so, or find new workers
+        try:
             for _ in range(min(self.count, MOST_PRELOADED)):
                 self.submit(_import, modules)
+        except BrokenExecutor:  # One was killed while it was idle, so the first task starts new ones
+            stop()
 
     def completed(self, tasks: Sequence[Callable[[], T]]) -> Generator[tuple[int, T], None, None]:
         try:
             indices = {self.submit(task): index for index, task in enumerate(tasks)}
             for future in as_completed(indices):
                 yield indices[future], future.result()
-        except BrokenExecutor as error:
+        except TerminatedWorkerError as error:
+            stop()
             raise WorkerError(
                 "A worker process was killed, most likely because memory ran out. "
                 "Try fewer at once, such as --jobs 1. Earlier results are as they were."
@@ -72,8 +80,12 @@ def pool_of(jobs: int | None) -> Cores | None:
 def stop() -> None:
     """End the workers at once, whatever they are doing."""
     with _interrupts_held():
-        while _started:
-            _started.pop().shutdown(kill_workers=True)
+        while _executors:
+            _, executor = _executors.popitem()
+            # loky forgets the tasks that wait, and would then fail on their numbers, with a traceback.
+            with executor._work_ids.mutex:
+                executor._work_ids.queue.clear()
+            executor.shutdown(kill_workers=True)
 
 
 @contextmanager

@@ -19,7 +19,9 @@ def deal(patients: np.ndarray, folds: int, seed: tuple[int, ...], labels: np.nda
     """Each row's fold. Patients are shuffled, sorted by class if labels are given, and dealt out like cards."""
     _, patient, rows = np.unique(patients, return_inverse=True, return_counts=True)
     if len(rows) < folds:
-        raise InputError(f"{len(rows)} patients cannot fill {folds} folds. Use fewer with --folds.")
+        raise InputError(
+            f"{len(rows)} patients cannot fill {folds} folds. Lower panel.folds, tune.folds or oof_expand.folds."
+        )
     order = np.random.default_rng(seed).permutation(len(rows))
     if labels is not None:
         order = order[np.argsort((np.bincount(patient, labels) / rows)[order], kind="stable")]
