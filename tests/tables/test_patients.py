@@ -9,7 +9,7 @@ from wdbc_cli.errors import InputError
 PAIRS = list(np.arange(40) // 2)
 
 
-@pytest.mark.parametrize("form", ["S{:02}_{}", "P{}-rep{}", "{}.{}", "pt {} v{}"])
+@pytest.mark.parametrize("form", ["S{:02}_{}", "P{}-rep{}", "{}.{}", "pt {} v{}", "S{}-00{}", "S{} ({})", "S{}R{}"])
 def test_replicates_are_one_patient(load, labs, form):
     labs = labs.assign(id=[form.format(row // 2 + 1, row % 2 + 1) for row in range(40)])
     alike = labs.assign(outcome=["yes", "yes", "no", "no"] * 10)
@@ -25,7 +25,8 @@ def test_a_group_may_be_part_of_an_id(load, labs):
     assert list(load(labs, group=r"ID ~ ^TCGA-(\d+)").patients) == PAIRS
 
 
-def test_numbered_classes_are_no_replicates(load, labs):
+def test_numbered_classes_and_sites_are_no_replicates(load, labs):
+    assert load(labs.assign(id=[f"0{row // 8}-{row % 8:03}" for row in range(40)])).patients.max() == 39
     assert load(labs.assign(id=[f"{name}_{row}" for row in range(20) for name in ("case", "hc")])).patients.max() == 39
 
 

@@ -191,6 +191,11 @@ def test_a_column_filled_for_one_class_is_no_test(load, labs, gap, values):
     assert load(labs, measurements={"stage": 5}).reading.set_aside["stage"] == "filled for only one class"
 
 
+def test_many_rows_with_no_label_get_a_caution(load, labs):
+    labs.loc[10:, "outcome"] = ""
+    assert "Caution: 30 of 40 rows have no diagnosis" in said(load(labs))
+
+
 def test_a_test_ordered_mostly_for_cases_stays(load, labs):
     labs.loc[5::2, "crp"] = np.nan
     assert names(load(labs))[-1] == "crp"

@@ -97,6 +97,11 @@ def _study(typed: Table, data: DataParams, pattern: str | None) -> _Study:
         file=data.model_dump(include=_FILE_SETTINGS, exclude_defaults=True),
     )
     people, notes = _patients(typed, layout, labels, stated_id=data.id)
+    if (unlabelled := outcome.left_out.get("no label", 0)) > len(labelled) / 3:
+        notes.append(
+            f"Caution: {unlabelled} of {len(labelled)} rows have no diagnosis, and are left out. "
+            "If a blank means the same as above, or no disease, fill it in."
+        )
     if len(outcome.negative) > 1 and not data.negative:
         notes.append(f'Column "{target}": {listing(outcome.negative)} all count as free of the disease.')
     roles = dict.fromkeys(data.drop, "named in data.drop") | {

@@ -17,6 +17,7 @@ NOT_DONE = frozenset(
 NO_NUMBER = frozenset({"-", "--", "–", "—", "unknown", "missing", "pending", "not applicable", *NOT_DONE})
 PLAIN_NUMBER = r"-?([0-9]+\.?[0-9]*|\.[0-9]+)([eE][+-]?[0-9]{1,3})?"
 
+_POWER = re.compile(r" ?[x×*] ?10\^(-?\d+)(?= [a-zA-Z]{2}|$)")  # As in 1.2x10^5; in x10^9/L, it is part of the unit
 _UNIT = re.compile(
     r"\S{0,12}/\S{1,16}|[%‰]|°[cf]?|[x×*] ?10.+|[pnuμmck]?(g|m|mol)|[fuμmd]l|[mc]m[23²³]|mmhg|k?pa|i?u|bpm|lbs?"
     r"|m?s|sec|min|h|(hour|hr|day|week|month|year|yr|unit)s?"
@@ -27,13 +28,13 @@ def _pattern(mark: str, grouping: str) -> re.Pattern[str]:
     whole = rf"[1-9][0-9]{{0,2}}(?:[{grouping} '’][0-9]{{3}})+|[0-9]+"
     number = rf"(?:(?:{whole})(?:[{mark}][0-9]*)?|[{mark}][0-9]+)(?:[eE][+-]?[0-9]{{1,3}})?"
     return re.compile(
-        r"(?:(?P<limit>[<>≤≥])=? ?)?"
+        r"(?:(?P<limit>[<>≤≥])=? ?)?[$€£]?"
         r"(?P<titre>1 ?: ?(?=[1-9])|1/(?=[1-9][0-9]))?"
         rf"(?P<number>[+-]?{number})"
         rf"(?: ?(?:[-–~]|to) ?(?!0[0-9])(?P<upper>{number}))?"
         r"(?P<plus>\+)? ?"
         r"(?P<unit>[x×*] ?10\S+(?: ?/\S+)?|(?<= )10[*^eE³⁶⁹¹]\S+|(?:[%‰°]|/(?![0-9])|[^\W\d_¹²³⁰-⁹])[^\s*↑↓]*)??"
-        r"(?P<flag> ?(?:HH?|LL?|[(\[](?:HH?|LL?)[)\]]|[*↑↓]+| (?i:high|low)))?"
+        r"(?P<flag> ?(?:HH?|LL?|[(\[](?:HH?|LL?)[)\]]|[*↑↓]+| A| \(?(?i:high|low)\)?))?"
     )
 
 
@@ -62,7 +63,7 @@ def _unquoted(text: str) -> str:
 @lru_cache(maxsize=1 << 14)
 def readings(text: str) -> dict[str, Amount]:
     """The amount that a cell holds under each decimal mark that can read it: "1,5" has one, "1,500" two."""
-    plain = _plain(text) if len(text) < 100 else ""
+    plain = _POWER.sub(r"e\1", _plain(text)) if len(text) < 100 else ""
     parts = {mark: pattern.fullmatch(plain) for mark, pattern in _WRITTEN_WITH.items()}
     return {mark: amount for mark, found in parts.items() if found and (amount := _amount(found, mark))}
 
@@ -81,7 +82,7 @@ def _amount(parts: re.Match[str], mark: str) -> Amount | None:
     if parts["limit"] in ("<", "≤") and value > 0:
         value /= 2
     unit = "titre" if parts["titre"] else (parts["unit"] or "").casefold().replace(" ", "").replace("×", "x")
-    is_loose = bool(parts["upper"] or parts["plus"] or parts["flag"])
+    is_loose = bool(parts["upper"] or parts["plus"] or parts["flag"] or parts["titre"] == "1/")
     return Amount(value, re.sub("^u(?=[glm])", "μ", unit), bool(parts["limit"]), is_loose)
 
 

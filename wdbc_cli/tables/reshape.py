@@ -15,18 +15,7 @@ from wdbc_cli.tables.roles import identity
 from wdbc_cli.tables.roles.patients import shared
 from wdbc_cli.tables.table import Table
 
-_TESTS = {
-    "test",
-    "analyte",
-    "parameter",
-    "variable",
-    "marker",
-    "biomarker",
-    "assay",
-    "component",
-    "measurement",
-    "item",
-}
+_TESTS = {"test", "analyte", "parameter", "variable", "marker", "biomarker", "assay", "component", "item", "itemid"}
 _VALUES = {"value", "valuenum", "result", "concentration", "level", "reading", "wert"}
 _WIDEST_LONG = 40
 
@@ -36,7 +25,7 @@ def gathered(table: Table, data: DataParams) -> Table:
     forms = [name for name in table.columns if key(name).endswith(("repeatinstrument", "eventname"))]
     if forms and data.layout != "long":
         return _redcap(table, forms)
-    may_be_long = data.layout is None and len(table.columns) <= _WIDEST_LONG and _has_repeated_words(table)
+    may_be_long = data.layout is None and _may_be_long(table)
     found = _long_columns(table, data) if may_be_long or data.layout == "long" else None
     if found and data.layout == "long":
         return _widened(table, *found)
@@ -67,8 +56,14 @@ def check_not_transposed(table: Table, data: DataParams) -> None:
         )
 
 
-def _has_repeated_words(table: Table) -> bool:
-    return any(1 < len(cells.texts) <= len(table.lines) / 2 for cells in table.columns.values())
+def _is_result(name: str) -> bool:
+    return bool(_VALUES.intersection(words(name)[-1:]))
+
+
+def _may_be_long(table: Table) -> bool:
+    """A first look, which spares most tables the search."""
+    repeats = (1 < len(cells.texts) <= len(table.lines) / 2 for cells in table.columns.values())
+    return len(table.columns) <= _WIDEST_LONG and (any(repeats) or any(map(_is_result, table.columns)))
 
 
 def _first_filled(cells: Cells, groups: np.ndarray) -> np.ndarray:
@@ -130,8 +125,8 @@ def _long_columns(table: Table, data: DataParams) -> tuple[np.ndarray, str, str]
     if name is None or (patients := shared(table.columns[name])).min() < 0:
         return None
     varying = {name: cells for name, cells in table.columns.items() if not _follows(cells, patients)}
-    tests = [name for name, cells in varying.items() if cells.words and cells.distinct <= len(patients) / 2]
-    tests = [name for name in tests if not holds_amounts(varying[name]) and not _VALUES.intersection(words(name)[-1:])]
+    tests = [name for name, cells in varying.items() if cells.distinct <= len(patients) / 2 and not _is_result(name)]
+    tests = [name for name in tests if _TESTS.intersection(words(name)) or not holds_amounts(varying[name])]
     if not tests:
         return None
     test = max(
@@ -139,7 +134,7 @@ def _long_columns(table: Table, data: DataParams) -> tuple[np.ndarray, str, str]
     )
     codes = varying[test].levels.codes
     results = [name for name, cells in varying.items() if name not in kinds and not _follows(cells, codes + 1)]
-    named = [name for name in results if _VALUES.intersection(words(name)[-1:])]
+    named = [name for name in results if _is_result(name)]
     numeric = [name for name in results if holds_amounts(varying[name]) and varying[name].distinct > 2]
     if named and _TESTS.intersection(words(test)):
         value = max(named, key=lambda name: varying[name].distinct)

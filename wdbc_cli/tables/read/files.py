@@ -44,7 +44,9 @@ def read_table(source: Source, content: Path | pd.DataFrame) -> Table:
             found = _open(source, file)
             return frames.frame_table(source, found) if isinstance(found, pd.DataFrame) else _table(source, found)
     except UnicodeError:
-        raise InputError(f"{source.name} mixes text encodings, or data.encoding is wrong. Save it as UTF-8.") from None
+        raise InputError(
+            f"{source.name} is not text in one encoding. Check data.encoding, or save it as UTF-8."
+        ) from None
 
 
 def read_rows(source: Source, path: Path) -> list[Line]:

@@ -10,7 +10,7 @@ from wdbc_cli.tables.notation import spell
 from wdbc_cli.tables.roles.features import Feature
 
 _MOST_OF_A_KIND = 5
-_CODE = re.compile(r"-1|-9|-?(9{2,}[78]?|8{2,}|7{2,})(\.9+)?")
+_CODE = re.compile(r"-1|-?9|-?(9{2,}[78]?|8{2,}|7{2,})(\.9+)?")
 
 
 def doubts(features: Sequence[Feature], labels: np.ndarray) -> list[str]:
@@ -45,26 +45,38 @@ def _too_good(feature: Feature, labels: np.ndarray) -> str | None:
 
 
 def _code(feature: Feature, known: np.ndarray) -> str | None:
-    """999, -9 or 0, at an end of the sorted values and well apart from the rest."""
-    codes = [end for end in (known[0], known[-1]) if end == 0 == known[0] or _CODE.fullmatch(spell(end))]
-    rest = known[~np.isin(known, codes)] if codes else known[:0]
-    if len(rest) < 5:
+    """999, -9 or 0 where no measurement would be."""
+    ends = [end for end in (known[0], known[-1]) if _CODE.fullmatch(spell(end))]
+    inner = known[~np.isin(known, ends)] if ends else known
+    found = [code for code in ends if len(inner) >= 5 and _stands_apart(code, inner)]
+    if len(inner) >= 10 and inner[0] == 0 and _is_never_near_zero(inner[inner > 0]):
+        found.append(0)
+    if (nines := np.count_nonzero(known == 999)) >= 3 and 999 not in found:
+        others = np.unique(known[known != 999], return_counts=True)[1]
+        found += [999] if len(others) >= 10 and nines > 2 * others.max() else []
+    if not found:
         return None
-    steps, spread = np.diff(np.unique(rest)), rest[len(rest) * 3 // 4] - rest[len(rest) // 4]
-
-    def stands_apart(code: float) -> bool:
-        if code == 0:
-            return len(steps) >= 10 and rest[0] > 3 * steps.min() and rest[0] >= spread / 2 and rest[0] > rest[-1] / 100
-        is_only_negative = code < 0 <= rest[0] and (len(steps) > 2 or code < -1)
-        return is_only_negative or max(code - rest[-1], rest[0] - code) > max(1, (rest[-1] - rest[0]) / 2)
-
-    if not (found := [spell(code) for code in codes if stands_apart(code)]):
-        return None
+    codes, rest = list(map(spell, found)), known[~np.isin(known, found)]
     return (
-        f'Caution: column "{feature.name}" holds {" and ".join(found)}, far from its other values '
-        f"({rest[0]:g} to {rest[-1]:g}). If that means not measured, write "
-        f"data.missing: {{{as_yaml(feature.origin)}: [{', '.join(found)}]}}"
+        f'Caution: column "{feature.name}" holds {" and ".join(codes)}, which may be a code for not measured. '
+        f"Its other values run from {rest[0]:g} to {rest[-1]:g}. If it is a code, write "
+        f"data.missing: {{{as_yaml(feature.origin)}: [{', '.join(codes)}]}}"
     )
+
+
+def _stands_apart(code: float, rest: np.ndarray) -> bool:
+    if code < 0 <= rest[0]:
+        return code < -1 or len(np.unique(rest)) > 3  # But -1, 0 and 1 are a scale
+    gap, span = max(code - rest[-1], rest[0] - code), rest[-1] - rest[0]
+    return gap > max(1, span / 2 if abs(code) > 100 else span)
+
+
+def _is_never_near_zero(values: np.ndarray) -> bool:
+    """Whether these sorted amounts keep well clear of zero, as a glucose does and a count does not."""
+    if len(steps := np.diff(np.unique(values))) < 10:
+        return False
+    spread = values[len(values) * 3 // 4] - values[len(values) // 4]
+    return values[0] > 3 * steps.min() and values[0] >= spread / 2 and values[0] > values[-1] / 100
 
 
 def _slip(feature: Feature, known: np.ndarray) -> str | None:

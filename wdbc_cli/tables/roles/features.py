@@ -6,9 +6,9 @@ import numpy as np
 
 from wdbc_cli.errors import InputError
 from wdbc_cli.tables.amounts import LARGEST, PRESSURES, holds_amounts, holds_pressures, pressure, read_amounts
-from wdbc_cli.tables.cells import Cells
+from wdbc_cli.tables.cells import Cells, Levels
 from wdbc_cli.tables.names import listing, words
-from wdbc_cli.tables.notation import NO_NUMBER, NOT_DONE
+from wdbc_cli.tables.notation import NO_NUMBER, NOT_DONE, is_amount
 from wdbc_cli.tables.roles.identity import may_be_measured
 from wdbc_cli.tables.roles.outcome import MOST_VALUES
 from wdbc_cli.tables.table import Table
@@ -45,10 +45,17 @@ def read_features(
         return f"free text, or more than {MOST_LEVELS} categories"
     else:
         levels = cells.levels
-        note = f'Column "{name}": took {listing(levels.merged)} for another spelling of a category.'
         values = levels.mapped(range(len(levels.names)))
-        features = [Feature(name, name, values, levels.names, note=note if levels.merged else "")]
+        features = [Feature(name, name, values, levels.names, note=_category_note(name, levels, categorical))]
     return _uninformative(features[0].values, labels, wanted) or features
+
+
+def _category_note(name: str, levels: Levels, is_declared: bool) -> str:
+    if levels.merged:
+        return f'Column "{name}": took {listing(levels.merged)} for another spelling of a category.'
+    if not is_declared and sum(map(is_amount, levels.names)) > 1:
+        return f'Column "{name}" is read as categories in no order. To keep their order, list them in data.ordered.'
+    return ""
 
 
 def _not_a_test(name: str, cells: Cells, labels: np.ndarray, wanted: bool) -> str | None:

@@ -70,6 +70,8 @@ def _is_id(name: str, cells: Cells) -> bool:
         shapes = {re.sub(r"\d+", "0", text) for text in cells.texts[:1000]}
         if name == unnamed(0) and cells.distinct == cells.filled and len(cells.words) == cells.filled:
             return True
+        if shapes in ({"0-0"}, {"0 0 0"}):
+            return cells.distinct == cells.filled >= 20  # Ranges and amounts would repeat
         return len(shapes) == 1 and bool(re.fullmatch(r"([^\W\d_]|#)[\w\-. /]*0\w?|#?0", shapes.pop()))
     numbered = cells.distinct == cells.filled and _NUMBERED.fullmatch(" ".join(words(name)))
     return bool(numbered) and not _COUNTED.search(key(name)) and _whole_numbers(cells) is not None

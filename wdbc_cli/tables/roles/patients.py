@@ -16,8 +16,8 @@ from wdbc_cli.tables.table import Table
 # Equal rows are one patient if a table of this size would match that row by chance less often than this.
 _CHANCE = 1e-4
 _NO_ID = frozenset(text.casefold() for text in (*MISSING, *NO_NUMBER))
-# S01_2, S01-rep2 or S01b
-_REPLICATE = r"(?i)^(.+?)(?:[-_. ](?:rep|r|v|visit)?[-_ ]?\d\d?|[-_. ][a-z]|(?<=\d)[a-z])$"
+# S01_2, S01-pre, S01 (2), S01b or S01R2
+_REPLICATE = r"^(.+?)(?:[-_. ]\d\d?|[-_. ][^\W\d]|(?<=\d)[-_. ]+\(?\w{1,10}\)?|(?<=\d)[^\W\d]\d?)$"
 
 
 def row_ids(cells: Cells | None, rows: int) -> np.ndarray:
@@ -54,12 +54,18 @@ def _mixed_share(codes: np.ndarray, labels: np.ndarray) -> float:
 def find_replicates(cells: Cells, labels: np.ndarray) -> str | None:
     """The pattern that takes the patient out of ids such as S01_1 and S01_2, if they are of that kind."""
     stems = shared(cells, _REPLICATE)
-    counts = np.bincount(stems[stems >= 0])
-    merged = cells.distinct - np.count_nonzero(counts)
-    if merged < 2 or np.count_nonzero(counts) < 5 or (counts.max() > 12 and np.count_nonzero(counts) < 10):
-        return None  # As in case_1, case_2, ..., or a few sites that each number their patients
+    counts = np.bincount(stems[stems >= 0], minlength=1)
+    people = np.count_nonzero(counts)
+    if people < 5 or cells.distinct - people < 2:
+        return None  # As in case_1, case_2, ...
+    endings = {re.sub(_REPLICATE, lambda found: found[0].removeprefix(found[1]), text) for text in cells.texts[:1000]}
+    if len(endings - set(cells.texts)) > max(6, 2 * counts.max()):
+        return None  # Replicates share their few endings
     repeated = (stems >= 0) & (counts[stems] > 1)
-    if _mixed_share(stems[repeated], labels[repeated]) <= 0.1:
+    is_alike = _mixed_share(stems[repeated], labels[repeated]) <= 0.1
+    if counts.sum() > 6 * people and not (is_alike and people >= 10):
+        return None  # Sites or diagnoses that each number their patients
+    if is_alike:
         return _REPLICATE
     first, second = cells.typed()[stems == counts.argmax()][[0, -1]]
     raise InputError(
