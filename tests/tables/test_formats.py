@@ -186,7 +186,7 @@ def test_workbook_with_two_tables_asks_which(load):
     assert_clean(load(content, sheet="second", cheap="age"))
 
 
-@pytest.mark.parametrize("unit", ["rows", "columns", "cells", "megabytes"])
+@pytest.mark.parametrize("unit", ["rows", "columns", "cells", "characters in a line", "megabytes"])
 def test_limits(load, monkeypatch, unit):
     monkeypatch.setitem(LIMITS, unit, 0)
     with pytest.raises(InputError, match=f"more than 0 {unit}"):

@@ -6,6 +6,7 @@ LIMITS = {
     "rows": 2_000_000,
     "columns": 60_000,
     "cells": 100_000_000,
+    "characters in a line": 5_000_000,
     "megabytes": 1_000,
     "megabytes of workbook or ARFF data": 200,
 }

@@ -82,7 +82,7 @@ def _amount(parts: re.Match[str], mark: str) -> Amount | None:
     if parts["limit"] in ("<", "≤") and value > 0:
         value /= 2
     unit = "titre" if parts["titre"] else (parts["unit"] or "").casefold().replace(" ", "").replace("×", "x")
-    is_loose = bool(parts["upper"] or parts["plus"] or parts["flag"] or parts["titre"] == "1/")
+    is_loose = bool(parts["upper"] or parts["plus"] or parts["titre"] == "1/" or re.fullmatch(r"\d+[HL]+", parts[0]))
     return Amount(value, re.sub("^u(?=[glm])", "μ", unit), bool(parts["limit"]), is_loose)
 
 

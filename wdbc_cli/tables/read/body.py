@@ -11,7 +11,7 @@ import pyarrow.compute as pc
 
 from wdbc_cli.errors import InputError
 from wdbc_cli.tables.cells import Cells
-from wdbc_cli.tables.limits import check_shape
+from wdbc_cli.tables.limits import check_limit, check_shape
 from wdbc_cli.tables.names import tidy
 from wdbc_cli.tables.notation import MISSING, PLAIN_NUMBER
 from wdbc_cli.tables.read.source import Line, Row, Source
@@ -49,6 +49,7 @@ class Body:
 
     def text_blocks(self, rows: TextRows) -> Iterator[pa.Array]:
         while lines := rows.text.readlines(max(7 * CELLS_PER_BLOCK, 200 * self.width)):
+            check_limit(self.source.name, len(lines[-1]), "characters in a line")
             numbers = range(rows.line, rows.line + len(lines))
             cells = None if any(line in numbers for line in self.source.data.skip) else rows.regular(lines, self.width)
             if cells is None:

@@ -62,7 +62,7 @@ def _open(source: Source, file: IO[bytes]) -> pd.DataFrame | Iterable[Line]:
     start = file.read(1 << 16)
     file.seek(0)
     if start.startswith(_WORKBOOKS):
-        return workbook_rows(source, io.BytesIO(file.read()))
+        return workbook_rows(source, file)
     if start.startswith(b"PAR1"):
         return frames.read_parquet(source, file)
     for signature, function in _STATISTICAL.items():

@@ -16,6 +16,7 @@ import pyarrow as pa
 import pyarrow.csv
 
 from wdbc_cli.errors import InputError
+from wdbc_cli.tables.limits import LIMITS, check_limit
 from wdbc_cli.tables.names import key
 from wdbc_cli.tables.notation import is_number, readings, two_readings
 from wdbc_cli.tables.read.source import Line, Row, Source
@@ -34,7 +35,7 @@ def decoded(source: Source, file: IO[bytes]) -> TextIO:
 
 def _detect_encoding(source: Source, file: IO[bytes]) -> str:
     """The detector sees each cell that is not ASCII once, since the figures and the repeats would drown them."""
-    blocks = iter(lambda: file.read(1 << 18) + file.readline(), b"")
+    blocks = iter(lambda: file.read(1 << 18) + file.readline(1 << 22), b"")
     telling = b"".join(islice((block for block in blocks if not block.isascii()), 4))
     cells = dict.fromkeys(cell for cell in _BETWEEN_CELLS.split(telling) if not cell.isascii())
     candidates = _UNICODE + ([source.code_page] if source.code_page else _CODE_PAGES)
@@ -53,9 +54,10 @@ def text_rows(source: Source, text: TextIO) -> "TextRows":
 
 def _sample(source: Source, text: TextIO) -> list[str]:
     """The first lines, and a few whole ones even of a wide table."""
-    lines = [text.readline() for _ in range(3)]
-    while len(lines) < 200 and sum(map(len, lines)) < 20_000:
-        lines.append(text.readline())
+    lines: list[str] = []
+    while len(lines) < 3 or (len(lines) < 200 and sum(map(len, lines)) < 20_000):
+        lines.append(text.readline(LIMITS["characters in a line"] + 1))
+        check_limit(source.name, len(lines[-1]), "characters in a line")
     text.seek(0)
     if "".join(lines).count("\0") > len("".join(lines)) / 4:
         raise InputError(f"{source.name} is not text in a known encoding. Set data.encoding, or save it as UTF-8.")
