@@ -81,7 +81,7 @@ def test_the_table_counts_the_calls_that_were_made(ward, changed, prevalence, pa
             "A promising panel is C-reactive protein. Settling it would take a new study of 850",
         ),
         ({"panel.promising.vs_full": Estimate(0, -0.01, 0.01)}, "more patients must have the tests that it omits"),
-        ({"panel.promising": None}, "The next best, C-reactive protein, loses 0.0"),
+        ({"panel.promising": None}, "The next best is C-reactive protein. It loses 0.0"),
         ({"panel.promising": None, "panel.frontier": ()}, "no cheaper panel to try"),
         ({"panel.budget": 4}, "No panel within the budget of 4 was shown"),
     ],

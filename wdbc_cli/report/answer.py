@@ -179,12 +179,17 @@ def no_smaller_panel(findings: Findings) -> list[str]:
     names = listed(findings, point) or f"a panel of {counted(len(point.measurements), 'measurement')}"
     if panel.promising and point.patients_needed:
         return [headline, f"A promising panel is {names}. {to_settle(findings, point)}"]
+    return [headline, f"The next best is {names}. It {shortcoming(findings, point)}."]
+
+
+def shortcoming(findings: Findings, point: Point) -> str:
+    loss, margin = -point.vs_full.value, findings.panel.margin
     if point.verdict == "non-inferior":
-        return [headline, f"The next best, {names}, keeps the AUC but clearly raises more false alarms."]
-    if point.vs_full.value > -panel.margin:
-        return [headline, f"The next best, {names}, may lose more AUC than {findings.margin}."]
-    loss = decimal(-point.vs_full.value)
-    return [headline, f"The next best, {names}, loses {loss} of AUC, beyond {findings.margin}."]
+        return "keeps the AUC, but clearly raises more false alarms"
+    if loss < margin:
+        return f"may lose more AUC than {findings.margin}"
+    beyond = "just beyond" if decimal(loss) == decimal(margin) else "beyond"
+    return f"loses {decimal(loss)} of AUC, {beyond} {findings.margin}"
 
 
 def protocol_saving(findings: Findings) -> list[str]:

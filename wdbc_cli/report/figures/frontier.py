@@ -50,6 +50,7 @@ class Mark:
     auc: float
     label: str
     look: style.Look
+    is_hollow: bool = False  # For a point of the frontier that is not shown to be as good
 
 
 def picture(findings: Findings) -> Picture:
@@ -67,7 +68,7 @@ def picture(findings: Findings) -> Picture:
     ]
     if second := runner_up(findings):
         label, point = second
-        marks.insert(0, Mark(point.cost, point.scores.auc.value, label, style.LOOKS["recommended"]))
+        marks.insert(0, Mark(point.cost, point.scores.auc.value, label, style.LOOKS["recommended"], is_hollow=True))
     least = findings.panel.full.scores.auc.value - findings.panel.margin
     caption = "The AUC of the best panel within each cost, chosen inside the folds, with 95% intervals."
     return Picture("frontier", caption, partial(draw, dots, marks, least), height=SIZE[1], width=SIZE[0])
@@ -101,7 +102,8 @@ def draw(dots: Sequence[Dot], marks: Sequence[Mark], least: float, figure: Figur
         if chosen[:-1].any():
             axes.plot(costs[chosen], value[chosen], "o", color=style.GREY, markerfacecolor=fill, label=label)
     for mark in reversed(marks):
-        axes.plot(mark.cost, mark.auc, mark.look.marker, color=mark.look.colour, markersize=8, markeredgecolor="white")
+        fill, edge = ("white", mark.look.colour) if mark.is_hollow else (mark.look.colour, "white")
+        axes.plot(mark.cost, mark.auc, mark.look.marker, markersize=8, markerfacecolor=fill, markeredgecolor=edge)
     set_scales(axes, [*costs, *(mark.cost for mark in marks)])
     axes.legend(
         loc="lower center",
