@@ -6,7 +6,7 @@ import pandas as pd
 from joblib import effective_n_jobs
 
 from wdbc_cli.stages.context import Context
-from wdbc_cli.study.papers.reproduction import Claim, ReproduceResult, core_seconds, reproduce
+from wdbc_cli.study.papers.reproduction import Claim, ReproduceResult, by_paper, core_seconds, reproduce
 from wdbc_cli.study.serial import plain
 
 
@@ -15,7 +15,7 @@ def run(context: Context) -> ReproduceResult:
     context.say(f"This will take roughly {max(1, round(minutes))} min. Fewer --splits or --slow-splits take less.")
     result = reproduce(context.data, context.params, published_claims())
 
-    figures = [each for paper in result.by_paper.values() for each in paper]
+    figures = [each for paper in by_paper(result).values() for each in paper]
     context.write_table("comparison.csv", [vars(each.claim) | plain(each) for each in figures])
     samples = [
         {"paper": each.claim.paper, "model": each.claim.model, "measure": each.claim.measure, "value": value}

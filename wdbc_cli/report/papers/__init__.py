@@ -8,7 +8,6 @@ from wdbc_cli.report.table import Table
 from wdbc_cli.study.papers.benchmark import BenchmarkResult
 from wdbc_cli.study.papers.classification import ClassifyResult
 from wdbc_cli.study.papers.expansion_scores import ExpansionResult, OlsResult
-from wdbc_cli.study.papers.reproduction import ReproduceResult
 from wdbc_cli.study.papers.tuning import TuneResult
 
 
@@ -57,7 +56,7 @@ def summary(stage: str, results: Results) -> list[str | Table]:
         case "benchmark":
             models = results.result(stage, BenchmarkResult)
             return [model_text.scores(models, results.data), model_text.rates(models), model_text.finding(models)]
-    return [*model_text.reproduction(results.result(stage, ReproduceResult))]
+    return [*model_text.reproduction(results.result(stage, dict))]
 
 
 def findings(results: Results) -> list[str]:
@@ -133,8 +132,8 @@ def expander_blocks(results: Results) -> list[Block]:
 def model_blocks(results: Results) -> list[Block]:
     models = results.result("benchmark", BenchmarkResult)
     return [
-        "Abien Fred Agarap compared six algorithms on one split of the patients. Here they are scored on the same "
-        "folds as everything above, with common baselines beside them.",
+        "Abien Fred Agarap compared six algorithms on one split of the Wisconsin data. Here they are scored on the "
+        "same folds as everything above, with common baselines beside them.",
         model_text.finding(models),
         model_text.scores(models, results.data),
         Folded("Rates, training and the features", [model_text.rates(models), *pictures("benchmark", results)]),

@@ -83,7 +83,7 @@ def error_meaning(result: ExpansionResult, names: Names) -> str:
     if len(ranked) < 2 or ranked[0].mse > 0.95 * ranked[0].mse_of_mean:
         return said
     best, worst = (
-        f"{explained(each.mse, each.mse_of_mean)} of {feature_name(each.feature, names)}"
+        f'{explained(each.mse, each.mse_of_mean)} for "{feature_name(each.feature, names)}"'
         for each in (ranked[0], ranked[-1])
     )
     return f"{said} That ranges from {best} to {worst}."

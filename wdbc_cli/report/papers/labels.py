@@ -30,6 +30,8 @@ MODELS = {
     "ffnn": "Network classifier",
 }
 PLAIN_MEASURES = {"auc": "AUC", "mse": "MSE (variances)", "mse_raw": "MSE (raw units)"}  # The rest are percentages
+# The routes differ so little that a bound often rounds to zero at three decimals, and its sign decides the verdict.
+signed_fine = words.Style("+.4f", "+0.0000;-0.0000")
 INTERVALS = "Intervals are 95%."
 
 

@@ -15,7 +15,7 @@ from wdbc_cli.report.picture import Picture, height_for
 from wdbc_cli.report.results import Results
 from wdbc_cli.study.evaluation.predictions import HalfScores
 from wdbc_cli.study.papers.benchmark import BenchmarkResult
-from wdbc_cli.study.papers.reproduction import Reproduced, ReproduceResult
+from wdbc_cli.study.papers.reproduction import Reproduced, by_paper
 
 
 def benchmark(results: Results) -> Iterator[Picture]:
@@ -48,7 +48,7 @@ def training_accuracy(curves: Mapping[str, tuple[np.ndarray, np.ndarray]], figur
 
 
 def reproduce(results: Results) -> Iterator[Picture]:
-    for paper, figures in results.result("reproduce", ReproduceResult).by_paper.items():
+    for paper, figures in by_paper(results.result("reproduce", dict)).items():
         by_measure: dict[str, list[Reproduced]] = {}
         for each in figures:
             by_measure.setdefault(each.claim.measure, []).append(each)

@@ -6,7 +6,7 @@ from wdbc_cli.report.table import Cell, Number, Table
 from wdbc_cli.report.words import counted, decimal, percent, whole
 from wdbc_cli.study.evaluation.scores import Evaluator
 from wdbc_cli.study.papers.benchmark import BenchmarkResult
-from wdbc_cli.study.papers.reproduction import Reproduced, ReproduceResult
+from wdbc_cli.study.papers.reproduction import Reproduced, ReproduceResult, by_paper
 from wdbc_cli.tables.dataset import Dataset
 
 COLUMNS = {"full": "all the columns", "cheap": "the cheap columns", "expanded": "the expanded columns"}
@@ -67,7 +67,7 @@ def reproduction(result: ReproduceResult) -> list[Table]:
     notes = {"agarap": "Positive is malignant here, so sensitivity is the paper's TNR."}
     return [
         Table(paper, f"{paper.title()}'s protocol over random splits", header, [*map(row, own)], notes.get(paper, ""))
-        for paper, own in result.by_paper.items()
+        for paper, own in by_paper(result).items()
     ]
 
 

@@ -1,9 +1,9 @@
 """What the routes found, in plain words. Every sentence stays true when the results disappoint."""
 
 from wdbc_cli.report import words
-from wdbc_cli.report.papers.labels import ROUTES
+from wdbc_cli.report.papers.labels import ROUTES, signed_fine
 from wdbc_cli.report.results import Results
-from wdbc_cli.report.words import decimal, interval, percent, signed, whole
+from wdbc_cli.report.words import counted, decimal, interval, percent, whole
 from wdbc_cli.study.papers.classification import ClassifyResult
 
 WITH_COSTLY = ("joint", "expanded", "weighted", "expanded_ffnn")  # The routes that learn from the costly columns
@@ -30,20 +30,21 @@ def against_full(result: ClassifyResult, results: Results) -> str:
         "inferior": "which is clearly worse",
         "inconclusive": "and these data cannot tell whether that is within the margin",
     }[result.vs_full["selected"].verdict]
-    counts = {name: result.confusion[name].at_threshold for name in ("selected", "full")}
+    own = result.confusion["selected"].at_threshold
+    reference = result.confusion["full"].at_threshold
     return (
         f"By the papers' routes, the cheap panel ({cheap}) reaches an AUC of {decimal(result.selected.auc.value)} "
-        f"against {decimal(full.value)} for {everything}, {stands}. At its threshold, missed cases number "
-        f"{whole(counts['selected'].missed)} against {whole(counts['full'].missed)}, and false alarms "
-        f"{whole(counts['selected'].false_alarms)} against {whole(counts['full'].false_alarms)}."
+        f"against {decimal(full.value)} for {everything}, {stands}. It misses {counted(round(own.missed), 'case')} and "
+        f"raises {counted(round(own.false_alarms), 'false alarm')}, where the full panel misses "
+        f"{whole(reference.missed)} and raises {whole(reference.false_alarms)}."
     )
 
 
 def evidence(result: ClassifyResult) -> str:
     difference = result.vs_full["selected"]
-    said = f"The difference in AUC is {interval(difference.auc, signed)}, and the margin is {result.margin:g}."
+    said = f"The difference in AUC is {interval(difference.auc, signed_fine)}, and the margin is {result.margin:g}."
     if difference.verdict != "inferior" and difference.auc.high < 0:
-        said += " Some AUC is surely lost; the margin decides whether that matters."
+        said += " Some AUC is clearly lost; the margin decides whether that matters."
     return said
 
 
@@ -84,6 +85,6 @@ def saved_route(result: ClassifyResult) -> str:
     gain = result.vs_cheap["selected"].auc
     effect = words.direction(gain, "a clear gain", "a clear loss", "which is no clear gain")
     return (
-        f"Choosing among the routes changes the AUC of plain logistic regression, "
-        f"{decimal(result.routes['cheap'].auc.value)}, by {interval(gain, signed)}, {effect}. {said}"
+        f"Plain logistic regression has an AUC of {decimal(result.routes['cheap'].auc.value)}. Letting each fold "
+        f"choose its route changes that by {interval(gain, signed_fine)}, {effect}. {said}"
     )

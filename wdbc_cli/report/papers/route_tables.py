@@ -1,9 +1,9 @@
 """Tables of the routes."""
 
 from wdbc_cli.report import words
-from wdbc_cli.report.papers.labels import INTERVALS, ROUTES, majority
+from wdbc_cli.report.papers.labels import INTERVALS, ROUTES, majority, signed_fine
 from wdbc_cli.report.table import Cell, Number, Table
-from wdbc_cli.report.words import hundredths, percent, signed, signed_percent, tenths
+from wdbc_cli.report.words import hundredths, percent, signed_percent, tenths
 from wdbc_cli.study.evaluation.prevalence import at_prevalence
 from wdbc_cli.study.papers.classification import ClassifyResult, RouteDifference
 
@@ -44,7 +44,7 @@ def at_half(result: ClassifyResult) -> Table:
 
 
 def difference_row(name: str, verdict: str, difference: RouteDifference) -> list[Cell]:
-    return [name, verdict, Number(difference.auc, signed), Number(difference.accuracy, signed_percent)]
+    return [name, verdict, Number(difference.auc, signed_fine), Number(difference.accuracy, signed_percent)]
 
 
 def from_full(result: ClassifyResult) -> Table:

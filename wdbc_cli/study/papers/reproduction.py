@@ -62,19 +62,11 @@ class Reproduced:
         return cls(claim.published, values.mean(), values.min(), values.max(), len(values), below, claim, values)
 
 
-@dataclass(frozen=True, eq=False)
-class ReproduceResult:
-    """By model and then by measure. A paper that was not run is empty."""
+ReproduceResult = dict[str, dict[str, dict[str, Reproduced]]]  # By paper, model and measure
 
-    bogner: dict[str, dict[str, Reproduced]]
-    agarap: dict[str, dict[str, Reproduced]]
 
-    @property
-    def by_paper(self) -> dict[str, list[Reproduced]]:
-        papers = {"bogner": self.bogner, "agarap": self.agarap}
-        return {
-            name: [each for own in paper.values() for each in own.values()] for name, paper in papers.items() if paper
-        }
+def by_paper(result: ReproduceResult) -> dict[str, list[Reproduced]]:
+    return {paper: [each for own in models.values() for each in own.values()] for paper, models in result.items()}
 
 
 def require_wdbc(data: Dataset) -> None:
@@ -84,17 +76,15 @@ def require_wdbc(data: Dataset) -> None:
 
 def reproduce(data: Dataset, params: Params, claims: Sequence[Claim]) -> ReproduceResult:
     require_wdbc(data)
-    samples = {}
-    if "bogner" in params.reproduce.papers:
-        samples["bogner"] = bogner(data, params.reproduce, params.seed)
-    if "agarap" in params.reproduce.papers:
-        samples["agarap"] = agarap(data, params)
-    papers: dict[str, dict[str, dict[str, Reproduced]]] = {"bogner": {}, "agarap": {}}
-    for claim in claims:
-        if claim.paper in samples:
-            values = samples[claim.paper][claim.model, claim.measure]
-            papers[claim.paper].setdefault(claim.model, {})[claim.measure] = Reproduced.of(claim, values)
-    return ReproduceResult(**papers)
+    result: ReproduceResult = {}
+    for paper in params.reproduce.papers:
+        samples = bogner(data, params.reproduce, params.seed) if paper == "bogner" else agarap(data, params)
+        result[paper] = {}
+        for claim in claims:
+            if claim.paper == paper:
+                figure = Reproduced.of(claim, samples[claim.model, claim.measure])
+                result[paper].setdefault(claim.model, {})[claim.measure] = figure
+    return result
 
 
 def random_splits(data: Dataset, paper: str, *, test_share: float, count: int, seed: int) -> list[Split]:
