@@ -2,8 +2,9 @@
 
     python benchmarks/claims.py [TABLES [REPEATS [DESIGN ...]]]
 
-A claim is false when the recommended panel leaves out a test that is truly worth the margin. An interval covers when
-it holds what the saved model does on the new patients.
+A recommendation is false for the best possible models when it leaves out the test that is worth the margin to them.
+It is false for the saved models when its own loses over the margin to the saved reference, on the new patients.
+An interval covers when it holds what the saved models do on those patients.
 """
 
 import sys
@@ -11,7 +12,7 @@ from functools import partial
 
 import numpy as np
 import pandas as pd
-from designs import AT_THE_MARGIN, study
+from designs import AT_THE_MARGIN, MARGIN, study
 from sklearn.metrics import roc_auc_score
 
 from wdbc_cli import workers
@@ -42,9 +43,12 @@ def trial(name: str, seed: int, repeats: int) -> dict[str, float]:
         "specificity": found.reflex.scores.specificity,
         "cost": found.reflex.intervals.mean_cost,
     }
+    reference = roc_auc_score(ill, full.logits)
+    smaller = found.saved["recommended"].protocol.apply(new.values)
     row = {
-        "false claims": "x2" not in found.recommended.measurements,
-        "full AUC: covered": covers(found.full.scores.auc, roc_auc_score(ill, full.logits)),
+        "false for the best possible models": "x2" not in found.recommended.measurements,
+        "false for the saved models": reference - roc_auc_score(ill, np.nan_to_num(smaller.logits)) > MARGIN,
+        "reference AUC: covered": covers(found.full.scores.auc, reference),
     }
     for key, truth in truths.items():
         row[f"protocol {key}: reported"] = reported[key].value
@@ -53,7 +57,7 @@ def trial(name: str, seed: int, repeats: int) -> dict[str, float]:
     return row
 
 
-def main(tables: str = "200", repeats: str = "5", *names: str) -> None:
+def main(tables: str = "100", repeats: str = "5", *names: str) -> None:
     results = {}
     with workers.using():
         for name in names or AT_THE_MARGIN:
