@@ -123,6 +123,9 @@ def test_a_cohort_given_by_flag_is_in_the_next_report_but_not_in_a_run(study):
     assert "validate" in study.metrics("report")
     assert study("run") == ["report"]
     assert "validate" not in study.metrics("report")
+    (study.folder / "outside.csv").unlink()
+    assert study("report") == ["report"]
+    assert "left out" in study.said
 
 
 def test_an_edit_of_the_parameters_in_mid_run_waits_for_the_next(study):

@@ -119,11 +119,21 @@ class Runner:
             return stage.needs(params)
         if wants_papers and not self.has_cheap:
             self.say("There is no cheap panel (data.cheap), so the papers' stages are left out.")
-        if VALIDATE not in self.named and not self.dvc:  # `wdbc validate FILE` adds its cohort to the next report
-            params = self.settings.params(self.settings.inheriting(read_record(self.out / VALIDATE.name)))
+        return study_stages(papers=wants_papers and self.has_cheap, cohorts=self.has_cohorts(params))
+
+    def has_cohorts(self, params: Params) -> bool:
         if params.validate.cohorts:
             guards.require_cohorts(params)
-        return study_stages(papers=wants_papers and self.has_cheap, cohorts=bool(params.validate.cohorts))
+            return True
+        record = read_record(self.out / VALIDATE.name)
+        if VALIDATE in self.named or self.dvc or record is None:
+            return False
+        # `wdbc validate FILE` adds its cohort to the next report, for as long as the file is there.
+        files = freshness.input_files(VALIDATE, self.settings.params(self.settings.inheriting(record))).values()
+        gone = [file for file in files if not file.is_file()]
+        if gone:
+            self.say(f'The cohort "{gone[0]}" is no longer there, so its validation is left out.')
+        return bool(files) and not gone
 
     def bring_up_to_date(self, step: Step, old: Record | None) -> None:
         name, new = step.stage.name, step.record
