@@ -15,6 +15,7 @@ from wdbc_cli.study.panels.settings import Settings
 from wdbc_cli.tables.dataset import Dataset
 
 LEAST_GAIN = 0.005  # A dearer panel must lower the loss by this share; less than that is mostly noise
+LEAST_SAVING = 0.03  # A worse panel must be cheaper by this share to be a point of its own
 MOST_MEASUREMENTS = 96  # The rest are screened out by their evidence, taken one at a time
 SHORTLIST = 64  # Of the panels that are all tried, this many are fitted
 NEIGHBOURS = 4  # Of the additions to a panel, this many are fitted
@@ -135,9 +136,15 @@ class Search:
         return [panel for panel in panels if self.cost(panel) > self.cost(beyond)]
 
     def budgets(self) -> list[Budget]:
-        """Where the frontier's points should stand. Panels that do no better than chance are passed over."""
+        """Where the frontier's points should stand. Panels that do no better than chance, or save next to nothing
+        on a better one, are passed over."""
         frontier = self.frontier()
         useful = [panel for panel in frontier if self.loss(panel) < self.loss(frozenset())] or frontier[-1:]
+        distinct = useful[-1:]
+        for panel in reversed(useful[:-1]):
+            if self.cost(panel) < (1 - LEAST_SAVING) * self.cost(distinct[0]):
+                distinct.insert(0, panel)
+        useful = distinct
         while len(useful) > MOST_POINTS:
             gains = -np.diff([self.loss(panel) for panel in useful])
             del useful[1 + int(gains[:-1].argmin())]

@@ -146,15 +146,23 @@ class StepLearner:
         errors = np.array([*map(self.standard_errors, links[:-1]), (0, 0)])
         lows = lows - MARGIN_DOWN * errors[:, 1]
         highs = highs + MARGIN_UP * errors[:, 0]
-        kept = self.exits(links, lows, highs)[:, 1:].any(axis=1) @ self.weights >= FEWEST_CALLS * self.weights.sum()
-        kept[: len(self.settings.order) or self.settings.first_is_given] = True
-        kept[-1] = True
+        kept = self.worth_a_pause(links, lows, highs)
         links, lows, highs = list(compress(links, kept)), lows[kept], highs[kept]
 
         by_class = [self.weights * (self.labels == label) for label in (0, 1)]
         shares = np.array([self.exits(links, lows, highs) @ weights / weights.sum() for weights in by_class])
         steps = map(Step, [link.fitted.predictor for link in links], lows.tolist(), highs.tolist())
         return LearnedProtocol(Protocol(tuple(steps)), tuple(link.panel for link in links), shares)
+
+    def worth_a_pause(self, links: Sequence[Link], lows: np.ndarray, highs: np.ndarray) -> np.ndarray:
+        """Not a step that settles hardly anyone, nor one whose next costs so little that both may be taken at once."""
+        reached, ruled_out, ruled_in = (self.exits(links, lows, highs) @ self.weights / self.weights.sum()).T
+        costs = np.array([step.cost for step in self.step_scores(links)])
+        kept = ruled_out + ruled_in >= FEWEST_CALLS
+        kept[:-1] &= reached[:-1] * costs[1:] >= LEAST_SAVING * (reached @ costs)
+        kept[: len(self.settings.order) or self.settings.first_is_given] = True
+        kept[-1] = True
+        return kept
 
     def exits(self, links: Sequence[Link], lows: np.ndarray, highs: np.ndarray) -> np.ndarray:
         """(steps, 3, training rows): who reaches each step, is ruled out there, and is ruled in there."""
