@@ -28,7 +28,7 @@ def test_the_answer_is_shown_once_and_before_the_papers_run(papers, monkeypatch)
     monkeypatch.setattr(summary, "summary", built_so_far)
     assert papers("run") == ["preprocess", "panel", *PAPERS, "report"]
     answer, closing = papers.out_text.split("\n\n")
-    assert answer.strip() == "panel after ['panel', 'preprocess']"
+    assert answer.strip() == "answer after ['panel', 'preprocess']"
     assert closing.startswith("report after")
     assert papers("run", "--json") == []
     assert json.loads(papers.out_text) == papers.metrics("report")
