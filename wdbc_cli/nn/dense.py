@@ -26,9 +26,11 @@ class Dense(Layer):
 class DensePass:
     def __init__(self, wiring: Wiring, activation: str) -> None:
         self.W, self.dW = wiring.W, wiring.dW
-        self.x, self.dx = wiring.x.with_ones, None if wiring.first else wiring.x.gradient
+        self.x = wiring.x.with_ones
+        self.dx = None if wiring.first else wiring.x.gradient
         self.z, self.dz = wiring.y.values, wiring.y.gradient
-        self.xT, self.WT = self.x.mT, self.W[:, :, :-1].mT
+        self.xT = self.x.mT
+        self.WT = self.W[:, :, :-1].mT
         self.g = ACTIVATIONS[activation](self.z, self.dz)
 
     def forward(self) -> None:

@@ -26,7 +26,9 @@ class Dropout(Layer):
 
 class DropoutPass:
     def __init__(self, wiring: Wiring, rate: float) -> None:
-        self.x, self.y, self.rngs, self.rate = wiring.x, wiring.y, wiring.rngs, rate
+        self.x, self.y = wiring.x, wiring.y
+        self.rngs = wiring.rngs
+        self.rate = rate
         self.mask = np.ones_like(self.x.gradient)
 
     def forward(self) -> None:

@@ -46,7 +46,8 @@ class GRU(Layer):
 
 class GRUPass:
     def __init__(self, wiring: Wiring, cells: int) -> None:
-        self.wiring, self.n = wiring, cells
+        self.wiring = wiring
+        self.n = cells
         models, self.steps, rows = wiring.x.values.shape
         dtype = wiring.W.dtype
         self.W_zr, self.W_c = np.split(wiring.W, [2 * cells], axis=1)
@@ -55,15 +56,19 @@ class GRUPass:
         self.hx[:, :, -1] = self.rhx[:, :, -1] = 1
         self.zr = zeros((self.steps, models, 2 * cells, rows), dtype)
         self.c = zeros((self.steps, models, cells, rows), dtype)
-        self.dzr, self.dc, self.work = (zeros(a.shape[1:], dtype) for a in (self.zr, self.c, self.c))
-        self.dhx, self.drhx = (zeros((models, cells + 1, rows), dtype) for _ in range(2))
+        self.dzr = zeros((models, 2 * cells, rows), dtype)
+        self.dc = zeros((models, cells, rows), dtype)
+        self.work = zeros((models, cells, rows), dtype)
+        self.dhx = zeros((models, cells + 1, rows), dtype)
+        self.drhx = zeros((models, cells + 1, rows), dtype)
         self.dW_t = zeros(wiring.W.shape, dtype)
 
     def forward(self) -> None:
         n = self.n
         self.hx[:-1, :, n] = self.rhx[:, :, n] = self.wiring.x.values.swapaxes(0, 1)
         for t in range(self.steps):
-            h, h_next, zr, c = self.hx[t, :, :n], self.hx[t + 1, :, :n], self.zr[t], self.c[t]
+            h, h_next = self.hx[t, :, :n], self.hx[t + 1, :, :n]
+            zr, c = self.zr[t], self.c[t]
             sigmoid(np.matmul(self.W_zr, self.hx[t], out=zr), out=zr)
             np.multiply(zr[:, n:], h, out=self.rhx[t, :, :n])
             np.tanh(np.matmul(self.W_c, self.rhx[t], out=c), out=c)
@@ -73,11 +78,15 @@ class GRUPass:
         self.wiring.y.values[:] = self.hx[-1, :, :n]
 
     def backward(self) -> None:
-        n, dW, dh, work = self.n, self.wiring.dW, self.wiring.y.gradient, self.work
+        n = self.n
+        dW = self.wiring.dW
+        dh = self.wiring.y.gradient
+        work = self.work
         dz, dr, dc = self.dzr[:, :n], self.dzr[:, n:], self.dc  # With respect to each one's sum, before σ or tanh
         dW[:] = 0
         for t in reversed(range(self.steps)):
-            h, rh, z, r, c = self.hx[t, :, :n], self.rhx[t, :, :n], self.zr[t, :, :n], self.zr[t, :, n:], self.c[t]
+            h, rh = self.hx[t, :, :n], self.rhx[t, :, :n]
+            z, r, c = self.zr[t, :, :n], self.zr[t, :, n:], self.c[t]
             # dc = dh z (1 − c²), and dh (1 − z) passes straight to the earlier state.
             np.multiply(dh, z, out=dc)
             dh -= dc

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+import numpy as np
 import pytest
 
 from wdbc_cli.params import Params
@@ -107,3 +108,12 @@ def test_the_users_names_replace_the_tables(results):
 def test_a_study_without_the_papers_says_nothing_of_them(results):
     without = replace(results, stages=("preprocess", "panel"))
     assert papers.sections(without) == papers.methods(without) == papers.findings(without) == []
+
+
+def test_patients_with_no_call_are_counted_aloud(routes):
+    made = routes.predictions["selected"]
+    no_call = np.zeros_like(made.no_call)
+    assert "called wrongly" not in route_sentences.operating_point(routes, ("well", "ill"))
+    no_call[:, :7] = True
+    with_gaps = replace(routes, predictions={"selected": replace(made, no_call=no_call)})
+    assert "7 patients, count as called wrongly" in route_sentences.operating_point(with_gaps, ("well", "ill"))

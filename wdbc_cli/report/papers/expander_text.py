@@ -118,6 +118,8 @@ def ols_meaning(result: OlsResult) -> str:
     )
     network = explained(result.ffnn.mse.value, result.mse_of_mean)
     line = explained(result.ols.mse.value, result.mse_of_mean)
+    if network == line:
+        return f"The network and a straight-line fit alike explain {line} of how the costly columns vary."
     return (
         f"The network predicts the costly columns {stands} than a straight-line fit does. Over the shared folds it "
         f"explains {network} of how they vary, and the straight line {line}."

@@ -57,6 +57,8 @@ def operating_point(result: ClassifyResult, classes: tuple[str, str]) -> str:
         f"That sensitivity, {interval(sensitivity, percent)}, {STANDINGS[target.sensitivity_is]} the aim of "
         f"{words.aim(target.sensitivity)}."
     )
+    if uncalled := round(result.evaluator.size(result.predictions["selected"].no_call)):
+        said += f" Those with none of the cheap measurements, {counted(uncalled, 'patient')}, count as called wrongly."
     if not target.reachable:
         said += " There are too few cases to place a threshold for so high an aim."
     return said
