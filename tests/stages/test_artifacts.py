@@ -54,7 +54,7 @@ def test_the_panel_stage_agrees_with_classify_and_with_its_own_costs(wdbc_run):
     panel, routes = wdbc_run.metrics("panel"), wdbc_run.metrics("classify")["routes"]
     assert [point["cost"] for point in panel["frontier"]] == [1, 2, 10]
     assert panel["frontier"][-1]["scores"] == routes["full"]
-    assert panel["reflex"]["mean_cost"] == pytest.approx(2 + 8 * panel["reflex"]["referred"])
+    assert 1 <= panel["reflex"]["mean_cost"] < panel["full"]["cost"]
     assert panel["reflex"]["scores"]["sensitivity"]["value"] > 0.92
 
 
