@@ -170,7 +170,8 @@ def test_it_never_passes_150_words_and_never_hides_that_there_are_cautions(ward,
 def test_the_terminal_shows_the_same_answer_once(ward):
     answer = answer_of(ward.findings)
     assert summary("answer", ward) == [*answer.texts, answer.table]
-    assert summary("panel", ward)[-1] == answer.table
+    frontier, *_, table = summary("panel", ward)
+    assert (list(frontier.frame()["Cost"]), table) == ([point.cost for point in ward.panel.frontier], answer.table)
     assert answer.headline not in summary("report", ward)
     assert ward.metrics("report")["answer"] == answer.texts
 

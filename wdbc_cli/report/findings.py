@@ -121,6 +121,10 @@ class Findings:
         return round(self.panel.evaluator.class_sizes[1])
 
     @property
+    def smaller_class(self) -> int:
+        return min(self.cases, self.patients - self.cases)
+
+    @property
     def everything(self) -> str:
         count = len(self.data.measurements)
         return "both measurements" if count == 2 else f"all {words.numeral(count)} measurements"

@@ -17,8 +17,10 @@ def summary(stage: str, results: Results) -> list[str | Table]:
             return [*answer.texts, answer.table]
         case "panel":
             findings = results.findings
+            frontier = panels.frontier_table(findings).without(panels.AUC_DIFFERENCE)  # To fit a terminal
+            named = (panels.own_standing(findings, *each) for each in panels.own_panels(findings).items())
             compared = (comparisons.in_words(findings, each) for each in findings.panel.comparisons)
-            return [panels.frontier_table(findings), panels.own_table(findings), *compared, *summary("answer", results)]
+            return [frontier, *named, *compared, *summary("answer", results)]
         case "validate":
             return list(validation.summary(results.findings))
         case "report":

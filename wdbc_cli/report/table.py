@@ -81,6 +81,11 @@ class Table:
         cut = replace(self, most_shown=count)
         return replace(cut, rows=cut.shown_rows, note=cut.shown_note)
 
+    def without(self, heading: str) -> "Table":
+        gone = self.header.index(heading)
+        header = [*self.header[:gone], *self.header[gone + 1 :]]
+        return replace(self, header=header, rows=[[*row[:gone], *row[gone + 1 :]] for row in self.rows])
+
     def file_columns(self) -> Iterator[tuple[str, list[Value]]]:
         """Each column's heading and values. The ends of an interval, and a count's share, get columns of their own."""
         for index, heading in enumerate(self.header):

@@ -28,7 +28,7 @@ def pictures(findings: Findings) -> Iterator[Picture]:
 
 def draw(shares: pd.DataFrame, figure: Figure) -> None:
     axes = figure.subplots()
-    style.heat_map(axes, (100 * shares).mask(shares == 0), ".0f", "Blues", (0, 110))
+    style.heat_map(axes, (100 * shares).mask(shares == 0), ".0f", "Blues", (-12, 110))
     is_crowded = max(map(len, shares.columns)) * len(shares.columns) > 52
     axes.tick_params(axis="x", rotation=90 if is_crowded else 0)
     axes.set_xlabel("Cost per patient")

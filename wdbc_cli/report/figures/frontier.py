@@ -75,8 +75,6 @@ def picture(findings: Findings) -> Picture:
 
 
 def short_name(findings: Findings, point: Point, before: Point | None) -> str:
-    if findings.is_full(point):
-        return ""
     earlier = set(before.measurements) if before else set()
     grows = bool(earlier) and earlier < set(point.measurements)
     names = [findings.names(name) for name in point.measurements if not grows or name not in earlier]
@@ -122,9 +120,12 @@ def draw(dots: Sequence[Dot], marks: Sequence[Mark], least: float, figure: Figur
     for mark in marks:
         labeller.put(mark.label, (mark.cost, mark.auc), mark.look.text_colour, is_needed=True)
     marked = {(round(mark.cost, 6), mark.auc) for mark in marks}
+    is_labelled = True  # The last dot. "+ area" means nothing after one that is not
     for dot in dots:
-        if dot.label and (round(dot.cost, 6), dot.auc.value) not in marked:
-            labeller.put(dot.label, (dot.cost, dot.auc.value), "#555555", is_needed=False)
+        if (round(dot.cost, 6), dot.auc.value) in marked:
+            is_labelled = True
+        elif is_labelled or not dot.label.startswith("+ "):
+            is_labelled = labeller.put(dot.label, (dot.cost, dot.auc.value), "#555555", is_needed=False)
 
 
 def evenness(places: np.ndarray) -> float:
@@ -160,8 +161,8 @@ class Labeller:
         self.taken = [Bbox([spot, spot]).padded(4 * self.per_point) for spot in pixels(spots)]
         self.ink = np.concatenate([np.linspace(start, end, 40) for start, end in map(pixels, lines)])
 
-    def put(self, label: str, spot: tuple[float, float], colour: str, *, is_needed: bool) -> None:
-        """A label that is not needed is left out unless it fits right beside its spot."""
+    def put(self, label: str, spot: tuple[float, float], colour: str, *, is_needed: bool) -> bool:
+        """A label that is not needed is left out unless it fits right beside its spot. Says whether it was put."""
         font = {"size": 8.5, "weight": "bold"} if is_needed else {"size": 7.5}
         text = self.axes.text(0, 0, label, color=colour, ha="center", va="center", **font)
         lend_fonts([text])
@@ -176,13 +177,14 @@ class Labeller:
         cost, distance, nearest, box = min(places, key=lambda place: place[0])
         if cost > 0 and not is_needed:
             text.remove()
-            return
+            return False
         to_data = self.axes.transData.inverted().transform
         text.set_position(tuple(to_data(box.get_points().mean(axis=0))))
         self.taken.append(box.padded(self.per_point))
         if distance > NEAR:
             self.axes.plot(*to_data([start, nearest]).T, color=colour, linewidth=0.6, zorder=1)
             self.ink = np.vstack([self.ink, np.linspace(start, nearest, 20)])
+        return True
 
     def covered(self, box: Bbox) -> float:
         is_inside = self.axes.bbox.count_contains(box.corners()) == 4

@@ -111,6 +111,10 @@ def intervals(findings: Findings) -> Iterator[str]:
     }
     yield "All intervals are 95%."
     yield from (f"For {what}, they are {METHODS[kind]}." for what, kind in kinds.items())
+    yield (
+        f"A difference in AUC was given an interval of at least ±1/{findings.smaller_class:,}, the weight of one "
+        "patient in the smaller class."
+    )
 
 
 def measures(findings: Findings) -> Iterator[str]:

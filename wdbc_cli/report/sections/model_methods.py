@@ -6,8 +6,10 @@ from wdbc_cli.report import words
 from wdbc_cli.report.findings import Findings
 from wdbc_cli.report.words import counted, price
 from wdbc_cli.study.learners import additive, blend, scaling, trees
+from wdbc_cli.study.logistic import LEAST_SLOPE
 from wdbc_cli.study.panels import search as searching
 from wdbc_cli.study.panels import steps
+from wdbc_cli.study.panels.procedure import PATIENTS_PER_MEASUREMENT
 from wdbc_cli.study.panels.settings import MOST_STEPS
 
 ADDITIVE_GAPS = "A gap was given its feature's average effect, so that a test that was not done earned no credit."
@@ -33,11 +35,14 @@ def learner(findings: Findings) -> Iterator[str]:
         f"standardised and held within ±{scaling.LIMIT:g}."
     )
     yield (
-        "Every panel and step, the full panel included, had an additive logistic model, in which each effect could "
-        "bend at three points, with penalties chosen by the marginal likelihood."
+        "Every panel and step, the full panel included, had an additive logistic model. The effects of up to "
+        f"{additive.MOST_BENT} amounts could each bend at three points, and penalties were set by marginal likelihood."
     )
     if len(findings.data.columns) > blend.FEW_FEATURES:
-        yield f"A panel of over {blend.FEW_FEATURES} features also had a sparse version of it."
+        yield (
+            f"A panel of over {blend.FEW_FEATURES} features also had a sparse version, with each feature shrunk by its "
+            "empirical Bayes chance of being useful."
+        )
     if len(findings.data.columns) > additive.MOST_FEATURES:
         yield f"In each fold, features were first screened down to the strongest {additive.MOST_FEATURES}."
     if findings.panel.learner == "auto":
@@ -46,15 +51,19 @@ def learner(findings: Findings) -> Iterator[str]:
             f"Where inner scores supported it, {count} extremely randomised trees were blended in, with their risks "
             f"held {blend.RISK_FLOOR:g} from 0 and 1."
         )
-    yield "The parts were weighted, and the result calibrated, on the inner out-of-fold scores."
+    yield (
+        "The parts were weighted on their inner out-of-fold scores, and the result was calibrated on those by Platt's "
+        f"method, with a slope of at least {LEAST_SLOPE:g}."
+    )
 
 
 def search(findings: Findings) -> Iterator[str]:
     panel, params = findings.panel, findings.params.panel
     count = len(findings.data.measurements)
     yield (
-        "Panels were ranked by the approximate leave-one-out log loss of a ridge logistic model with one bend, with a "
-        "penalty for each measurement. Small panels were all screened, and larger ones were grown by additions."
+        "Panels were ranked by the approximate leave-one-out log loss of a ridge logistic model with one bend. Each "
+        "measurement had to gain more than the best useless one would by luck. Small panels were all screened by a "
+        "score test, and larger ones were grown by additions."
     )
     if count > searching.MOST_MEASUREMENTS:
         yield (
@@ -65,7 +74,7 @@ def search(findings: Findings) -> Iterator[str]:
     if count > searching.BROAD_FROM:
         yield "Broader panels were added by doubling the size, down the order of the measurements' strength."
     if params.require:
-        yield f"Every panel held {findings.names.listed(params.require)}."
+        yield f"Every searched panel held {findings.names.listed(params.require)}."
     if panel.budget is not None:
         yield f"No searched panel or protocol could cost over {price(panel.budget)}."
     if params.max_size:
@@ -74,6 +83,12 @@ def search(findings: Findings) -> Iterator[str]:
         f"On all patients the search tried {counted(panel.panels_tried, 'panel')}, and set the frontier's costs. Each "
         "fold then chose its own panel within each cost."
     )
+    folds = panel.evaluator.fold_count
+    if findings.smaller_class * (folds - 1) / folds < PATIENTS_PER_MEASUREMENT * count:
+        yield (
+            "With so few patients for each measurement, the search was also repeated without each inner fold, so that "
+            "the choice of a panel could not flatter its cut-off."
+        )
 
 
 def thresholds(findings: Findings) -> Iterator[str]:
@@ -99,9 +114,11 @@ def protocol(findings: Findings) -> Iterator[str]:
             f"{counted(most, 'step')}, and dropped any that saved under {words.aim(steps.LEAST_SAVING)} of the mean "
             "cost."
         )
+        yield f"A step that settled under {words.aim(steps.FEWEST_CALLS)} of patients was joined to the next."
     yield (
-        "Its cut-offs came from backward induction on inner out-of-fold scores, for the lowest mean cost that kept the "
-        f"full panel's sensitivity and gave up at most {words.points(reflex.aims.tolerance)} of its specificity."
+        "The steps' cut-offs came from backward induction on inner out-of-fold scores, for the lowest mean cost that "
+        f"met the sensitivity aim and gave up at most {words.points(reflex.aims.tolerance)} of the full panel's "
+        "specificity, or of the best that the steps could reach."
     )
     yield (
         f"To discount calls that were right by luck, a patient's diagnosis counted for {words.aim(steps.LABEL_SHARE)} "

@@ -11,6 +11,7 @@ from wdbc_cli.report.table import Cell, Number, Table
 from wdbc_cli.report.words import about, counted, percent, price, signed, signed_percent, whole, whole_percent
 from wdbc_cli.study.panels.results import Point
 
+AUC_DIFFERENCE = "AUC less the full panel's"
 USUAL = 0.8  # A measurement that this share of folds chose is named as a steady choice
 
 
@@ -76,11 +77,10 @@ def recommendation(findings: Findings) -> Iterator[str]:
         which = f"That is {contents_of(findings, point, 200)}, at a cost of {price(point.cost)}."
     aim = against_aim(findings, point.scores.at_threshold.sensitivity, point.sensitivity_is)
     yield f"{which} It {what_it_found(point.confusion)}. {aim}"
-    smaller_class = min(findings.cases, findings.patients - findings.cases)
-    if not findings.has_smaller_panel and smaller_class * findings.panel.margin <= 1:
+    if not findings.has_smaller_panel and findings.smaller_class * findings.panel.margin <= 1:
         yield (
-            f"With only {counted(smaller_class, 'patient')} in the smaller class, even a panel that is just as good "
-            "could not be shown to be within this margin."
+            f"With only {counted(findings.smaller_class, 'patient')} in the smaller class, even a panel that is just "
+            "as good could not be shown to be within this margin."
         )
     if promising:
         yield (
@@ -127,7 +127,7 @@ def frontier_table(findings: Findings) -> Table:
         note += " The recommended row is in bold."
     if any(point.beaten for point in points):
         note += " † A cheaper row has at least this AUC."
-    header = ["Panel", "Verdict", "Cost", "AUC", "AUC less the full panel's", "Folds agreeing"]
+    header = ["Panel", "Verdict", "Cost", "AUC", AUC_DIFFERENCE, "Folds agreeing"]
     title = "The best panel at each cost"
     return Table("frontier", title, header, rows, note, text_columns=2, marked=recommended_rows(findings))
 
@@ -197,7 +197,7 @@ def own_table(findings: Findings) -> Table:
             f"The search also arrives at the measurements of {words.names(map(phrase_for, twins))}. The score of those "
             "measurements is the one here; the frontier's row scores the search, whose choice varies by fold."
         )
-    header = ["Panel", "Measurements", "Verdict", "Cost", "AUC", "AUC less the full panel's"]
+    header = ["Panel", "Measurements", "Verdict", "Cost", "AUC", AUC_DIFFERENCE]
     return Table("named_panels", "The panels that you named", header, rows, note, text_columns=3)
 
 
