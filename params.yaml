@@ -157,7 +157,7 @@ validate:
 # The page for a co-author.
 report:
   format: png                       # Format of the files in report/figures
-  prevalence: null                  # Prevalence for the predictive values; null is the table's own
+  prevalence: null                  # Prevalence for the counts, mean costs, risks and predictive values; null is the table's own
 
 # Each paper's own protocol, over many random splits.
 reproduce:

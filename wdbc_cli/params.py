@@ -398,7 +398,9 @@ class ReportParams(Section):
     """The page for a co-author."""
 
     format: Literal["png", "svg", "pdf"] = Field("png", description="Format of the files in report/figures")
-    prevalence: Share | None = Field(None, description="Prevalence for the predictive values; null is the table's own")
+    prevalence: Share | None = Field(
+        None, description="Prevalence for the counts, mean costs, risks and predictive values; null is the table's own"
+    )
 
 
 class ReproduceParams(Section):

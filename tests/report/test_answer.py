@@ -77,9 +77,10 @@ def test_the_table_counts_the_calls_that_were_made(ward, changed, prevalence, pa
     ("changes", "said"),
     [
         (
-            {"panel.promising.patients_needed": 850},
-            "A promising panel is C-reactive protein. Settling it would take a new study of 850",
+            {"panel.promising.patients_needed": 843},
+            "A promising panel is C-reactive protein. Settling it would take a new study of about 850",
         ),
+        ({"panel.promising.patients_needed": 10**6}, "no practical study could settle it"),
         ({"panel.promising.vs_full": Estimate(0, -0.01, 0.01)}, "more patients must have the tests that it omits"),
         ({"panel.promising": None}, "The next best is C-reactive protein. It loses 0.0"),
         ({"panel.promising": None, "panel.frontier": ()}, "no cheaper panel to try"),

@@ -144,7 +144,7 @@ def validate(
 
 def report(
     format: Annotated[Text, flag("report.format", "png, svg or pdf, for the figure files", "NAME")] = None,
-    prevalence: Annotated[Text, flag("report.prevalence", "For the predictive values", "SHARE")] = None,
+    prevalence: Annotated[Text, flag("report.prevalence", "For counts, costs and risks", "SHARE")] = None,
 ) -> Request:
     """Write the whole study as one HTML page.
 

@@ -1,6 +1,7 @@
 """The frontier, and the panels that have a saved model."""
 
 from collections.abc import Iterator
+from math import ceil
 
 from wdbc_cli.params import EvaluationParams
 from wdbc_cli.report import words
@@ -12,6 +13,7 @@ from wdbc_cli.report.words import about, counted, percent, price, signed, signed
 from wdbc_cli.study.panels.results import Point
 
 AUC_DIFFERENCE = "AUC less the full panel's"
+LARGEST_STUDY = 20_000  # Patients
 USUAL = 0.8  # A measurement that this share of folds chose is named as a steady choice
 
 
@@ -85,7 +87,7 @@ def recommendation(findings: Findings) -> Iterator[str]:
     if promising:
         yield (
             f"A cheaper panel is promising: {contents_of(findings, promising, 40)}, at a cost of "
-            f"{price(promising.cost)}. Its loss of AUC seems to be within the margin, but is not shown to be. "
+            f"{price(promising.cost)}. It seems to be within the margin, but is not shown to be. "
             f"{to_settle(findings, promising)}"
         )
 
@@ -93,7 +95,11 @@ def recommendation(findings: Findings) -> Iterator[str]:
 def to_settle(findings: Findings, promising: Point) -> str:
     if fails_among_measured(findings, promising):
         return "To settle it, more patients must have the tests that it omits."
-    return f"Settling it would take a new study of {counted(promising.patients_needed or 0, 'patient')}."
+    needed = promising.patients_needed or 0
+    if needed > LARGEST_STUDY:
+        return "Its loss is so near the margin that no practical study could settle it."
+    step = 100 if needed > 1000 else 10
+    return f"Settling it would take a new study of about {step * ceil(needed / step):,} patients."
 
 
 def instability(findings: Findings) -> str | None:
