@@ -44,10 +44,11 @@ def test_a_row_of_labels_is_asked_about(load, save, body, assert_labs):
     text = f"{header}Study number,Age at entry,Tobacco,C-reactive protein,Final diagnosis\n{body}"
     with pytest.raises(InputError, match=r"data\.skip=2"):
         load(text)
-    study = load(text, skip=2)
+    study = load(text + "Source,lab\n", skip=[2, 43])
     assert_labs(study)
     for new in (text, header + body):  # The second has a patient on the line that the study skipped
         assert len(read_cohort(save(new), study.layout, study.columns, ["age"]).ids) == 40
+    assert len(read_cohort(save(text + body), study.layout, study.columns, ["age"]).ids) == 80
 
 
 def test_a_header_of_numbers(load, labs):

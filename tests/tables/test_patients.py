@@ -102,3 +102,8 @@ def test_subgroups(load, labs):
     assert ages.levels == ("under 46", "46 to under 56", "56 or more")
     assert list(ages.codes) == [int(age >= 46) + int(age >= 56) for age in labs.age[1:]]
     assert [smokers.levels[code] for code in smokers.codes] == list(labs.smoker[1:])
+
+
+def test_missing_codes_and_an_emptied_id_leave_the_row_number_one(load, labs):
+    dataset = load(labs.assign(id="", n=np.arange(40)), missing=[9])
+    assert (dataset.layout.id, dataset.ids[9], dataset.reading.set_aside["id"]) == ("n", "9", "empty")

@@ -114,6 +114,7 @@ def _read(file: Path | pd.DataFrame, data: DataParams, layout: Layout, features:
     table = read_table(Source(name, data, expected, code_page=layout.file.get("encoding")), file)
     if isinstance(file, Path):
         table = without_summaries(table, keep_names=True)
+        table = table.noting(f"Passed over line(s) {data.skip}, as in the study.") if data.skip else table
     if not table.has_header and len(table.header) == len(layout.header):
         table = table.renamed(dict(zip(table.header, layout.header, strict=True)))
         table = table.noting("The file has no header; its columns were taken to be the study's, in order.")

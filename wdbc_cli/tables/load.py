@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -73,9 +74,11 @@ def _study(typed: Table, data: DataParams, pattern: str | None) -> _Study:
     labels = outcome.labels[labelled].astype(np.int64)
 
     taken |= {target, *settings.wanted(data)}
-    kinds = identity.bookkeeping({name: cells for name, cells in table.columns.items() if name not in taken})
-    id_name = data.id or identity.find_id(table.columns, kinds)
-    group = data.group or identity.find_group(table.columns, {name: kinds[name] for name in kinds if name != id_name})
+    # Without data.missing, since a 99 among the row numbers is no gap.
+    spare = {name: cells.recoded({}) for name, cells in typed.columns.items() if name not in taken}
+    kinds = identity.bookkeeping(spare)
+    id_name = data.id or identity.find_id(spare, kinds)
+    group = data.group or identity.find_group(spare, {name: kinds[name] for name in kinds if name != id_name})
     ids = patients.row_ids(typed.columns.get(id_name or ""), len(labelled))[labelled]
     typed = replace(typed, columns={name: typed.columns[name] for name in (id_name, group) if name}).keep(labelled)
     if id_name and not group and (pattern := patients.find_replicates(typed.columns[id_name], labels)):
@@ -94,7 +97,7 @@ def _study(typed: Table, data: DataParams, pattern: str | None) -> _Study:
         leaves_others_out=bool(data.negative),
         group_pattern=pattern,
         recode=recode,
-        file=data.model_dump(include=_FILE_SETTINGS, exclude_defaults=True),
+        file=_file_settings(data, table),
     )
     people, notes = _patients(typed, layout, labels, stated_id=data.id)
     if (unlabelled := outcome.left_out.get("no label", 0)) > len(labelled) / 3:
@@ -119,6 +122,12 @@ def _study(typed: Table, data: DataParams, pattern: str | None) -> _Study:
         found=table.found | {key: value for key, value in found.items() if value},
     )
     return _Study(table.keep(labelled), data, layout, reading, ids, labels, people)
+
+
+def _file_settings(data: DataParams, table: Table) -> dict[str, Any]:
+    """Those that hold for another such file. Only the lines above the first patient are the same there."""
+    above = data.model_copy(update={"skip": [line for line in data.skip if line < table.lines[0]]})
+    return above.model_dump(include=_FILE_SETTINGS, exclude_defaults=True)
 
 
 def _patients(table: Table, layout: Layout, labels: np.ndarray, stated_id: str | None) -> tuple[np.ndarray, list[str]]:

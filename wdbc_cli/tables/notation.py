@@ -1,5 +1,6 @@
 """How a laboratory spells an amount, a missing value or a category in one cell."""
 
+import math
 import re
 import unicodedata
 from dataclasses import dataclass
@@ -106,7 +107,8 @@ def is_number(text: str) -> bool:
 
 def plain_number(text: str) -> float:
     """A number as a program writes it, or else NaN."""
-    return float(text if re.fullmatch(PLAIN_NUMBER, text) else "nan")
+    number = float(text) if re.fullmatch(PLAIN_NUMBER, text) else math.nan
+    return number if math.isfinite(number) else math.nan
 
 
 def two_readings(text: str) -> str:

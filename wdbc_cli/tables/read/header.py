@@ -92,7 +92,7 @@ class _Top:
         units = {cell for cell in row if is_word(cell) and (is_unit(cell) or re.fullmatch(r"[(\[].*[)\]]", cell))}
         if len(row) < 2 or any(map(is_number, row)) or set(row) - set(measured) - units - dashes:
             return False
-        return bool(units.intersection(measured)) or (dashes == set(row) and all(row))
+        return bool(units.intersection(measured)) or (dashes == set(row) and any(row))
 
 
 def _filled(row: Row) -> int:

@@ -122,6 +122,8 @@ def bookkeeping(columns: Mapping[str, Cells]) -> dict[str, str]:
     for name, cells in columns.items():
         if _is_redcap(name, cells):
             found[name] = REDCAP
+        elif not cells.filled:
+            found[name] = "empty"
         elif not names_a_record(name) and _is_date(name, cells):
             found[name] = "a date or time"
         elif _is_id(name, cells):

@@ -103,7 +103,8 @@ def copies(values: np.ndarray, have_ids: bool) -> np.ndarray:
     Blanks come together, so they prove nothing. Against different ids, nor do common values, such as a panel of
     tests that are all negative.
     """
-    codes = pd.factorize(np.array([hash(np.nan_to_num(row + 0.0, nan=np.inf).tobytes()) for row in values]))[0]
+    comparable = np.where(np.isnan(values), np.inf, values + 0.0)  # One spelling each of a gap and of zero
+    codes = pd.factorize(np.array([hash(row.tobytes()) for row in comparable]))[0]
     repeated = np.bincount(codes)[codes] > 1
     if not repeated.any():
         return np.full(len(codes), -1)
