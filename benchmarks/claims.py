@@ -57,7 +57,7 @@ def trial(name: str, seed: int, repeats: int) -> dict[str, float]:
     return row
 
 
-def main(tables: str = "100", repeats: str = "5", *names: str) -> None:
+def main(tables: str = "200", repeats: str = "5", *names: str) -> None:
     results = {}
     with workers.using():
         for name in names or AT_THE_MARGIN:
