@@ -182,7 +182,7 @@ def test_python_may_give_text_for_paths_and_numpy_values_for_flags(papers):
     flags |= {"evaluation.adapt": np.False_, "data.path": Path("labs.csv")}
     results = run_stages(["tune"], Call("params.yaml", flags, "trial", jobs=np.int64(1)))
     assert results.metrics("tune")["candidates"] == 2
-    assert results.record("tune")["flags"]["tune.widths"] == [2, 3]
+    assert results.record("tune").flags["tune.widths"] == [2, 3]
     with pytest.raises(InputError, match=r'no stage "oof_expand"\. Did you mean "oof-expand"'):
         run_stages(["oof_expand"], Call())
     with pytest.raises(InputError, match="seed is <object"):

@@ -4,8 +4,8 @@ from pathlib import Path
 import pytest
 
 from wdbc_cli.errors import InputError
+from wdbc_cli.record import Record, digests, read_record, write_record
 from wdbc_cli.stages import store
-from wdbc_cli.stages.record import Record, digests, read_record, write_record
 
 
 def write(folder, text, names=("a.txt", "figures/b.txt")):

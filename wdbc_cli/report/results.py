@@ -10,7 +10,9 @@ from typing import Any, TypeVar
 import pandas as pd
 
 from wdbc_cli import archive
+from wdbc_cli.errors import InputError
 from wdbc_cli.params import Params
+from wdbc_cli.record import RECORD, Record, read_record
 from wdbc_cli.report.findings import Findings
 from wdbc_cli.report.names import Names
 from wdbc_cli.study.description import Description
@@ -36,9 +38,12 @@ class Results:
     def metrics(self, stage: str) -> dict[str, Any]:
         return json.loads((self.folder(stage) / "metrics.json").read_bytes())
 
-    def record(self, stage: str) -> dict[str, Any]:
+    def record(self, stage: str) -> Record:
         """The stage's settings, inputs, notes and versions."""
-        return json.loads((self.folder(stage) / "stage.json").read_bytes())
+        record = read_record(self.folder(stage))
+        if record is None:
+            raise InputError(f'{self.folder(stage) / RECORD} is missing or damaged. Run "wdbc {stage}" again.')
+        return record
 
     def has(self, stage: str, name: str) -> bool:
         return (self.folder(stage) / name).exists()

@@ -8,10 +8,10 @@ from importlib import import_module
 from pathlib import Path
 
 from wdbc_cli import versions
+from wdbc_cli.record import Record, digests, write_record
 from wdbc_cli.report.results import Results
 from wdbc_cli.stages import drawing, store
 from wdbc_cli.stages.context import Context
-from wdbc_cli.stages.record import Record, digests, write_record
 from wdbc_cli.stages.step import Step
 from wdbc_cli.stages.store import Say
 

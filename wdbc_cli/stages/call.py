@@ -10,8 +10,8 @@ from typing import Any
 from wdbc_cli.errors import InputError
 from wdbc_cli.params import Params
 from wdbc_cli.params_file import given_keys, load_params, plain_flags, read_params
+from wdbc_cli.record import Record, read_record
 from wdbc_cli.stages.graph import STAGES
-from wdbc_cli.stages.record import Record, read_record
 from wdbc_cli.stages.store import holds_results
 
 PARAMS = "params.yaml"

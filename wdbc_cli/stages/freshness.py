@@ -13,10 +13,10 @@ from wdbc_cli.errors import InputError
 from wdbc_cli.files import beside, digest
 from wdbc_cli.params import Params, Section
 from wdbc_cli.params_file import load_params, value_at, with_files
+from wdbc_cli.record import RECORD, Record, read_record
 from wdbc_cli.stages import store
 from wdbc_cli.stages.call import Call, Settings, home_of
 from wdbc_cli.stages.graph import STAGES, Stage, overlap
-from wdbc_cli.stages.record import RECORD, Record, read_record
 from wdbc_cli.tables.limits import check_limit
 
 BUNDLED = "bundled"  # In place of a digest, for the table that comes with wdbc

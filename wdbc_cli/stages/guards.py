@@ -5,10 +5,10 @@ from pathlib import Path
 
 from wdbc_cli.errors import InputError
 from wdbc_cli.params import Params
+from wdbc_cli.record import Record
 from wdbc_cli.stages import store
 from wdbc_cli.stages.call import Call, Settings, home_of, study_record
 from wdbc_cli.stages.graph import STAGES, overlap
-from wdbc_cli.stages.record import Record
 
 
 def require_outside_results(files: Iterable[Path], out: Path) -> None:

@@ -13,9 +13,9 @@ from wdbc_cli import versions
 from wdbc_cli.errors import InputError, suggestion
 from wdbc_cli.model import Model, load_model, model_path
 from wdbc_cli.model.calls import table_of_calls
+from wdbc_cli.record import read_record
 from wdbc_cli.stages.calls_file import check_replaceable, write_calls
 from wdbc_cli.stages.freshness import recover_study, require_current
-from wdbc_cli.stages.record import read_record
 from wdbc_cli.study.panels.protocol import Call, Decisions
 from wdbc_cli.study.serial import plain
 from wdbc_cli.tables.dataset import Cohort, Dataset

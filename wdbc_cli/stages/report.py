@@ -83,5 +83,5 @@ def already_drawn(results: Results) -> dict[str, Path]:
     is_stated = results.params.report.prevalence is not None
     stages = [stage for stage in results.stages if not (is_stated and stage == "panel")]
     # From the record, because a folder may also hold pictures of the user's own.
-    files = [results.folder(stage) / name for stage in stages for name in results.record(stage)["files"]]
+    files = [results.folder(stage) / name for stage in stages for name in results.record(stage).files]
     return {path.stem: path for path in files if path.suffix == ".png"}

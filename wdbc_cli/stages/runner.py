@@ -9,10 +9,10 @@ from typing import TYPE_CHECKING
 from wdbc_cli import versions, workers
 from wdbc_cli.errors import InputError
 from wdbc_cli.params import Params
+from wdbc_cli.record import Record, read_record, write_record
 from wdbc_cli.stages import dvc_file, freshness, guards, store
 from wdbc_cli.stages.call import PARAMS, Call, Settings, default_file
 from wdbc_cli.stages.graph import STAGES, Stage, stage_named, study_stages
-from wdbc_cli.stages.record import Record, read_record, write_record
 from wdbc_cli.stages.step import Step, plan_step
 from wdbc_cli.stages.store import Say, quiet
 from wdbc_cli.yaml_text import as_typed

@@ -9,11 +9,11 @@ from wdbc_cli import versions
 from wdbc_cli.files import path_from
 from wdbc_cli.params import Params
 from wdbc_cli.params_file import overridden, value_at
+from wdbc_cli.record import Record
 from wdbc_cli.stages import freshness
 from wdbc_cli.stages.call import Call, Settings
 from wdbc_cli.stages.graph import Stage
 from wdbc_cli.stages.guards import Unchanged
-from wdbc_cli.stages.record import Record
 
 
 @dataclass(frozen=True)

@@ -16,7 +16,7 @@ from filelock import FileLock, Timeout
 
 from wdbc_cli.errors import InputError
 from wdbc_cli.files import beside, free_path, write_whole
-from wdbc_cli.stages.record import RECORD, file_names, read_record
+from wdbc_cli.record import RECORD, file_names, read_record
 
 KEPT = "kept"  # Beside the stages: files that new results displaced, and that may hold the user's work
 Say = Callable[[str], None]

@@ -165,4 +165,4 @@ def validation(findings: Findings) -> Iterator[str]:
 
 
 def run_notes(results: Results) -> Iterator[str]:
-    yield from dict.fromkeys(note for stage in results.stages for note in results.record(stage)["notes"])
+    yield from dict.fromkeys(note for stage in results.stages for note in results.record(stage).notes)

@@ -27,10 +27,10 @@ def versions(results: Results) -> Table:
     record = results.record("preprocess")
     rows: list[list[Cell]] = [
         ["Data", results.data.reading.source],
-        ["SHA-256 of the data file", record["inputs"]["data"]],
-        ["SHA-256 of dataset.csv", record["files"]["dataset.csv"]],
+        ["SHA-256 of the data file", record.inputs["data"]],
+        ["SHA-256 of dataset.csv", record.files["dataset.csv"]],
         ["Seed", str(results.params.seed)],
-        *map(list, results.record("panel")["versions"].items()),
+        *map(list, results.record("panel").versions.items()),
     ]
     return Table("provenance", "Data and versions", ["What", "Value"], rows, text_columns=2)
 
@@ -39,7 +39,7 @@ def parameters(results: Results) -> Table:
     """From each stage's own record, since stages that were run by hand may have been given different flags."""
     users: dict[tuple[str, str], list[str]] = {}
     for stage in results.stages:
-        for key, value in leaves(results.record(stage)["settings"]):
+        for key, value in leaves(results.record(stage).settings):
             users.setdefault((key, words.short(as_typed(value), LONGEST_VALUE)), []).append(stage)
     for key, value in leaves(results.params.report.model_dump(), "report."):
         users[key, as_typed(value)] = ["report"]
