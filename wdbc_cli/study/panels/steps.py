@@ -26,7 +26,7 @@ OWN_SHARE = 0.5  # At an early step, of that step's own risk, whose tails are sm
 PULL = 8.0  # The penalty that holds that risk near the reference's
 # Cut-offs that were chosen to fit the training rows sit too close to them. So each early step's zone of doubt is
 # widened, down and up, by this many standard errors of the mean score of the class that it could call wrongly.
-MARGIN_DOWN, MARGIN_UP = 1.5, 1.0
+MARGIN_DOWN, MARGIN_UP = 3.0, 1.0
 FEWEST_CALLS = 0.02  # An early step that settles a smaller share of the patients is joined to the next
 
 
