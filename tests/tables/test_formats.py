@@ -13,7 +13,8 @@ from wdbc_cli.errors import InputError
 from wdbc_cli.params import DataParams
 from wdbc_cli.tables.limits import LIMITS
 from wdbc_cli.tables.load import load_dataset
-from wdbc_cli.tables.read import body
+from wdbc_cli.tables.read import text as text_reader
+from wdbc_cli.tables.read.source import Source
 
 ROWS = [
     ["id", "age", "smoker", "crp", "outcome"],
@@ -156,13 +157,28 @@ def test_a_category_called_total_is_a_patient(load, labs):
 
 
 def test_chunks_join_up(load, monkeypatch):
-    monkeypatch.setattr(body, "CELLS_PER_BLOCK", 1)
+    monkeypatch.setattr(text_reader, "CHARACTERS_PER_BLOCK", 1)
     rows = [f"{row % 97};{row},5;{'yes' if row % 2 else 'no'}" for row in range(4001)]
     rows[2500], rows[2000] = "1;<0,5;no", ""
     dataset = load("a;b;outcome\n" + "\n".join(rows), cheap="a")
     np.testing.assert_array_equal(
         dataset.values[:, 1], [0.25 if n == 2500 else n + 0.5 for n in range(4001) if n != 2000]
     )
+
+
+CELL = st.text('ab1 ,;"\né', max_size=2).map(lambda text: f"x{text}y") | st.just("")
+
+
+@settings(max_examples=40, suppress_health_check=list(HealthCheck))
+@given(rows=st.lists(st.lists(CELL, min_size=2, max_size=4), min_size=1, max_size=8), separator=st.sampled_from(",;\t"))
+def test_ragged_rows_are_cut_as_the_standard_library_cuts_them(monkeypatch, rows, separator):
+    monkeypatch.setattr(text_reader, "CHARACTERS_PER_BLOCK", 1)
+    text = io.StringIO()
+    csv.writer(text, delimiter=separator, lineterminator="\n").writerows(rows * 20)
+    reader = csv.reader(io.StringIO(text.getvalue()), delimiter=separator)
+    expected = [(reader.line_num - "".join(row).count("\n"), row) for row in reader]
+    blocks = text_reader.text_rows(Source("labs.csv", DataParams(separator=separator)), io.StringIO(text.getvalue()))
+    assert [line for block in blocks for line in block] == expected
 
 
 def workbook(**sheets):
@@ -191,6 +207,7 @@ def test_workbook_with_two_tables_asks_which(load):
 @pytest.mark.parametrize("unit", ["rows", "columns", "cells", "characters in a line", "megabytes"])
 def test_limits(load, monkeypatch, unit):
     monkeypatch.setitem(LIMITS, unit, 0)
+    monkeypatch.setattr(text_reader, "CHARACTERS_PER_BLOCK", 1)
     with pytest.raises(InputError, match=f"more than 0 {unit}"):
         load(CLEAN)
 
@@ -262,7 +279,7 @@ def test_settings_override_what_is_detected(load):
 
 @pytest.mark.parametrize("odd", ["", "\n", ",,,,\n", '"two\nlines",3,x,1,no\n', '8, 3, "a, b", 1, no\n'])
 def test_lines_are_counted_through_a_long_file(load, monkeypatch, odd):
-    monkeypatch.setattr(body, "CELLS_PER_BLOCK", 1)
+    monkeypatch.setattr(text_reader, "CHARACTERS_PER_BLOCK", 1)
     text = f"{HEADER}\n{BODY * 100}{odd}{BODY * 30}"
     assert len(load(text, measurements={"age": 1}).ids) == 520 + ("no" in odd)
     with pytest.raises(InputError, match=f'line {text.count(chr(10)) + 1}, column "age"'):

@@ -89,6 +89,26 @@ def test_summaries_are_told_by_their_values(load, labs):
     assert list(load(table.to_csv(index=False) + foot, positive=1).ids) == list(table.id)
 
 
+@pytest.mark.parametrize("statistics", [["min", "max"], ["median"], ["mean", "std", "count"]])
+def test_summaries_need_no_name(load, labs, statistics):
+    table = labs[["age", "crp"]].assign(urea=labs.crp[::-1].to_numpy() * 3, outcome=[1, 0] * 20).round(2)
+    dataset = load(pd.concat([table, table.agg(statistics).round(2)]), positive=1)
+    assert len(dataset.ids) == 40
+    assert f"line 42: skipped {len(statistics)} row(s)" in dataset.reading.notes[0]
+
+
+def test_a_last_patient_with_no_symptom_is_no_minimum(load):
+    table = pd.DataFrame(np.random.default_rng(0).integers(0, 2, (40, 20))).add_prefix("symptom ")
+    table.loc[39] = 0
+    assert len(load(table.assign(outcome=[1, 0] * 20), positive=1).ids) == 40
+
+
+def test_two_tests_under_any_names_look_long(load, labs):
+    long = labs.melt(["id", "outcome"], ["age", "crp"], var_name="examen", value_name="valeur")
+    with pytest.raises(InputError, match=r"data\.layout=long"):
+        load(long)
+
+
 def test_patients_in_columns(load, labs, assert_labs):
     text = labs.set_index("id").T.to_csv(index_label="Sample")
     with pytest.raises(InputError, match=r"data\.layout=transposed"):
@@ -122,7 +142,7 @@ def test_visits_are_not_a_long_table(load, labs):
 
 def test_redcap(load, labs, assert_labs):
     labs = labs.rename(columns={"id": "record_id"})
-    assert_labs(load(labs.assign(redcap_data_access_group=list("aabbc") * 8, labs_complete=[2, 2, 0, 1, 2] * 8)))
+    assert_labs(load(labs.assign(redcap_data_access_group=list("aabbc") * 8, labs_complete=[1, 1, 0, 1, 0] * 8)))
     labelled = labs.assign(a=["Complete"] * 39 + ["Incomplete"], b=["Unverified"] + ["Complete"] * 39)
     assert_labs(load(labelled.rename(columns=dict.fromkeys("ab", "Complete?"))))
 

@@ -132,6 +132,14 @@ def test_merged_cells_hold_their_value_in_every_row(load, labs, save_as):
     assert dataset.patients.max() == 9
 
 
+def test_an_id_keeps_the_zeros_that_its_format_shows(load, labs):
+    book, content = openpyxl.load_workbook(io.BytesIO(xlsx(rows_of(labs.astype({"id": int}))))), io.BytesIO()
+    for cell in book.active["A"]:
+        cell.number_format = "000"
+    book.save(content)
+    assert_same(load(content.getvalue()), load(labs))
+
+
 def test_formulas_with_no_value_are_named(load, labs):
     assert (
         'under "ratio". If those cells hold formulas'

@@ -9,7 +9,9 @@ from wdbc_cli.errors import InputError
 PAIRS = list(np.arange(40) // 2)
 
 
-@pytest.mark.parametrize("form", ["S{:02}_{}", "P{}-rep{}", "{}.{}", "pt {} v{}", "S{}-00{}", "S{} ({})", "S{}R{}"])
+@pytest.mark.parametrize(
+    "form", ["S{:02}_{}", "P{}-rep{}", "{}.{}", "pt {} v{}", "S{}-00{}", "S{} ({})", "S{}R{}", "B{}/{}"]
+)
 def test_replicates_are_one_patient(load, labs, form):
     labs = labs.assign(id=[form.format(row // 2 + 1, row % 2 + 1) for row in range(40)])
     alike = labs.assign(outcome=["yes", "yes", "no", "no"] * 10)
@@ -50,7 +52,8 @@ def test_untested_patients_are_not_one_person(load, untested):
 
 
 @pytest.mark.parametrize(
-    ("name", "low", "high"), [("Aktenzeichen", 10**7, 10**8), ("Reg No", 1000, 9000), ("RID", 1, 5000)]
+    ("name", "low", "high"),
+    [("Aktenzeichen", 10**7, 10**8), ("Reg No", 1000, 9000), ("RID", 1, 5000), ("Dossier", 10**4, 10**5)],
 )
 def test_file_numbers_are_no_features(load, labs, name, low, high):
     numbers = low + np.random.default_rng(0).choice(high - low, 40, replace=False)
@@ -66,6 +69,7 @@ def test_a_file_number_that_repeats_is_the_patient(load, labs):
 def test_large_counts_are_features(load, labs):
     random = np.random.default_rng(0)
     peaks = {f"peak {number}": random.lognormal(14, 1.5, 40).round() for number in range(4)}
+    assert len(load(labs.assign(signal=random.normal(30_000, 4_000, 40).round())).columns) == 4
     assert len(load(labs.assign(**peaks, thrombo=1000 * random.permutation(300)[:40] + 150_000)).columns) == 8
 
 
@@ -99,8 +103,8 @@ def test_subgroups(load, labs):
     dataset = load(labs, subgroups=["age", "smoker"], drop="smoker", complete_cases=True)
     ages, smokers = dataset.subgroups
     assert [column.name for column in dataset.columns] == ["age", "crp"]
-    assert ages.levels == ("under 46", "46 to under 56", "56 or more")
-    assert list(ages.codes) == [int(age >= 46) + int(age >= 56) for age in labs.age[1:]]
+    assert ages.levels == ("under 47", "47 to under 57", "57 or more")
+    assert list(ages.codes) == [int(age >= 47) + int(age >= 57) for age in labs.age[1:]]
     assert [smokers.levels[code] for code in smokers.codes] == list(labs.smoker[1:])
 
 

@@ -21,3 +21,12 @@ def test_reads_back_to_the_last_digit_that_pandas_keeps(tmp_path):
     frame = pd.DataFrame({"+id": ids, "-x": values, "label": range(len(ids))})
     write_csv(frame, tmp_path / "own.csv")
     pd.testing.assert_frame_equal(read_own_csv(tmp_path / "own.csv", text=["+id"]), frame, rtol=1e-14, atol=0)
+
+
+def test_numbers_are_written_to_the_last_digit():
+    values = [71.0, -3.0, 0.1 + 0.2, 1e-300, 123456789012.5, 1e22]
+    text = io.StringIO()
+    write_csv(pd.DataFrame({"x": [*values, np.nan], "kind": pd.Categorical(["a"] * 6 + [None])}), text)
+    lines = text.getvalue().splitlines()
+    assert (lines[1], lines[-1]) == ("71.0,a", ",")
+    assert [float(line.split(",")[0]) for line in lines[1:-1]] == values

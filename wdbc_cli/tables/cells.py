@@ -8,16 +8,8 @@ from functools import cached_property
 import numpy as np
 import pandas as pd
 
-from wdbc_cli.tables.notation import (
-    MISSING_KEYS,
-    is_word,
-    level_key,
-    level_name,
-    plain_number,
-    readings,
-    spell,
-    unit_of,
-)
+from wdbc_cli.tables import notation
+from wdbc_cli.tables.notation import MISSING_KEYS, NO_NUMBER, level_key, plain_number, readings, spell
 
 
 @dataclass(frozen=True)
@@ -89,6 +81,10 @@ class Cells:
     def without(self, markers: Iterable[str]) -> "Cells":
         return self.recoded(dict.fromkeys(markers, "")) if self.texts else self
 
+    def without_gaps(self) -> "Cells":
+        """With "unknown", "pending" and the like blank. Beside "+", a dash is a result."""
+        return self.without(NO_NUMBER - {"-"} if "+" in self.texts else NO_NUMBER)
+
     def rows_with(self, texts: Iterable[str]) -> np.ndarray:
         wanted = set(texts)
         return np.isin(self.codes, [code for code, text in enumerate(self.texts) if text in wanted])
@@ -118,10 +114,10 @@ class Cells:
     @cached_property
     def words(self) -> dict[str, int]:
         """How many cells hold each text that no column of amounts could. A word after every number is their unit."""
-        words = {text: self.spellings[text] for text in self.texts if is_word(text)}
-        if len(words) > 2 and sum(words.values()) > 0.8 * self.filled:
-            unit, *others = {unit_of(text) for text in words}
-            if unit and not others and (len(unit) > 1 or not unit.isascii()):
+        words = {text: self.spellings[text] for text in self.texts if notation.is_word(text)}
+        if len(words) > 1 and sum(words.values()) > 0.8 * self.filled:
+            unit, *others = {notation.unit_of(text) for text in words}
+            if unit and not others and (len(unit) > 1 or not unit.isascii() or all(" " in text for text in words)):
                 return {}
         return words
 
@@ -136,7 +132,7 @@ class Cells:
         """The column as categories. Spellings that differ only in case or spacing are one, under the commonest."""
         codes, numbers = pd.factorize(self.numbers)
         codes = np.where(self.codes >= 0, self.codes + len(numbers), codes)
-        spelled = [*map(spell, numbers), *map(level_name, self.texts)]
+        spelled = [*map(spell, numbers), *map(notation.level_name, self.texts)]
         counts: Counter[str] = Counter()
         for name, count in zip(spelled, np.bincount(codes[codes >= 0]), strict=True):
             counts[name] += count

@@ -52,7 +52,7 @@ def read_cohort(
     if id_name and isinstance(file, Path):
         table = table.without_blank_rows()  # With no ids, a row of bare separators is a patient with nothing measured
     ids = patients.row_ids(table.columns.get(id_name or ""), len(table.lines))
-    labels, notes = _labels(table, layout, spare.keys())
+    labels, notes = _labels(table, layout, spare.keys()), table.notes
     ties = [] if labels is None else list(patients.ties_of(table, replace(layout, id=id_name)).values())
     if ties and (nameless := np.sum(np.max(ties, axis=0) < 0)):
         notes.append(f"{nameless} row(s) have no id, and each is scored as another patient.")
@@ -83,7 +83,7 @@ def read_cohort(
     if layout.is_wdbc and not layout.is_rescaled:
         notes += check_geometry(table.source, dict(zip(names, values.T, strict=True)))
     people = None if labels is None else patients.patients(len(ids), ties)
-    return Cohort(ids, values, labels, people, (*table.notes, *notes), not_done, faults, absent)
+    return Cohort(ids, values, labels, people, tuple(notes), not_done, faults, absent)
 
 
 def _origin(name: str, layout: Layout) -> str:
@@ -113,11 +113,11 @@ def _read(file: Path | pd.DataFrame, data: DataParams, layout: Layout, features:
     name = file.name if isinstance(file, Path) else "The data frame"
     table = read_table(Source(name, data, expected, code_page=layout.file.get("encoding")), file)
     if isinstance(file, Path):
-        table = without_summaries(table, keep_names=True)
-        table = table.noting(f"Passed over line(s) {data.skip}, as in the study.") if data.skip else table
+        table = without_summaries(table, totals_only=True)
+        table.notes.extend([f"Passed over line(s) {data.skip}, as in the study."] if data.skip else [])
     if not table.has_header and len(table.header) == len(layout.header):
         table = table.renamed(dict(zip(table.header, layout.header, strict=True)))
-        table = table.noting("The file has no header; its columns were taken to be the study's, in order.")
+        table.notes.append("The file has no header; its columns were taken to be the study's, in order.")
     elif layout.is_wdbc and (renamed := wdbc_names(table, expected=True)):
         table = table.renamed(renamed)
     elif not table.has_header:
@@ -158,33 +158,38 @@ def _levels(cells: Cells, column: Column, notes: list[str]) -> np.ndarray:
     return levels.mapped(known.get(level_key(level), -1) for level in levels.names)
 
 
-def _labels(table: Table, layout: Layout, spare: Collection[str]) -> tuple[np.ndarray | None, list[str]]:
+def _labels(table: Table, layout: Layout, spare: Collection[str]) -> np.ndarray | None:
     target = layout.target
     if target not in table.columns:
         likely = likely_targets({name: table.columns[name] for name in spare})
         if len(likely) != 1:
-            return None, []
+            return None
         target = likely[0]
     cells = marked(table.columns[target], target, layout.missing, layout.recode)
     if not cells.filled:
-        return None, []
+        return None
     if cells.distinct > MOST_VALUES:
-        return None, [f'Column "{target}" was not scored: it has {cells.distinct} different values.']
+        table.notes.append(f'Column "{target}" was not scored: it has {cells.distinct} different values.')
+        return None
     levels = diagnoses(cells)
-    notes = [] if target == layout.target else [f'Took the labels from column "{target}".']
     classes = {level_key(value) for value in (*layout.positive, *layout.negative)}
     others = [name for name in levels.names if level_key(name) not in classes]
     if layout.leaves_others_out and 0 < len(others) < len(levels.names):
         levels = diagnoses(cells.recoded(dict.fromkeys(others, "")))
-        notes.append(f'Column "{target}": rows with {listing(others, "or")} are in neither class, and not scored.')
+        table.notes.append(
+            f'Column "{target}": rows with {listing(others, "or")} are in neither class, and not scored.'
+        )
     positive = _positive(target, levels.names, layout)
     if positive is None or not levels.names:
-        return None, [
+        table.notes.append(
             f'Column "{target}" was not scored: it holds {listing(levels.names) or "no labels"}. To score it, call it '
             f'"{layout.target}" and write {listing(layout.positive, "or")} for the disease, else '
             f"{listing(layout.negative, 'or')}."
-        ]
-    return levels.mapped(name in positive for name in levels.names), notes
+        )
+        return None
+    if target != layout.target:
+        table.notes.append(f'Took the labels from column "{target}".')
+    return levels.mapped(name in positive for name in levels.names)
 
 
 def _positive(target: str, values: Sequence[str], layout: Layout) -> list[str] | None:

@@ -13,7 +13,6 @@ _NUMBER = "id|identifier|no|nr|num|number|code|codenumber|name|#"
 # "PT" alone is a clotting time.
 _PERSON_ID = re.compile(rf"({_PERSON})({_NUMBER})?|(pat|pt)({_NUMBER})|mrn|pid|seqn|(full)?name")
 _RECORD_ID = re.compile(rf"({_RECORD})({_NUMBER})|id(no|nr|num|number|code)?|sample|specimen|accession")
-_ROW_NUMBER = re.compile(r"unnamed:\d+|index|idx|row|rownames?|obs|#|s/?n|s[lr]?no")
 _PLACEHOLDER = re.compile(r"(column|col|v|x|a|f|var|att|attr|attribute|feat|feature)?\d+")
 _INVISIBLE = re.compile(r"\x1b\[[\d;]*m|[\x00-\x08\x0e-\x1b\x7f-\x9f\u200b\ufeff]")
 _SITES = {"site", "centre", "center", "hospital", "clinic", "cohort", "batch", "plate", "run", "visit", "doctor"}
@@ -96,10 +95,6 @@ def names_an_id(name: str) -> bool:
 def names_a_site(name: str) -> bool:
     """Whether a name is that of something which many patients share."""
     return bool(_SITES.intersection(words(name)))
-
-
-def names_a_row_number(name: str) -> bool:
-    return bool(_ROW_NUMBER.fullmatch(key(name)))
 
 
 def names_an_outcome(name: str) -> bool:

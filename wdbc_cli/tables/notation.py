@@ -65,6 +65,7 @@ def _unquoted(text: str) -> str:
 def readings(text: str) -> dict[str, Amount]:
     """The amount that a cell holds under each decimal mark that can read it: "1,5" has one, "1,500" two."""
     plain = _POWER.sub(r"e\1", _plain(text)) if len(text) < 100 else ""
+    plain = re.sub(r"\A[(\[](\d+-\d+)[)\]]\Z", r"\1", plain)  # A band, such as [20-30)
     parts = {mark: pattern.fullmatch(plain) for mark, pattern in _WRITTEN_WITH.items()}
     return {mark: amount for mark, found in parts.items() if found and (amount := _amount(found, mark))}
 
@@ -119,6 +120,13 @@ def two_readings(text: str) -> str:
 def spell(number: float) -> str:
     """The shortest spelling of a number, so that the codes 1 and 1.0 are one."""
     return repr(float(number) + 0.0).removesuffix(".0")
+
+
+def as_text(value: object, mark: str | None = None) -> str:
+    """A workbook's or a frame's cell as a text file would hold it, with this decimal mark."""
+    if isinstance(value, float):
+        return spell(value).replace(".", mark or ".")
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
 def level_name(text: str) -> str:

@@ -25,7 +25,7 @@ def gathered(table: Table, data: DataParams) -> Table:
     forms = [name for name in table.columns if key(name).endswith(("repeatinstrument", "eventname"))]
     if forms and data.layout != "long":
         return _redcap(table, forms)
-    may_be_long = data.layout is None and _may_be_long(table)
+    may_be_long = data.layout is None and len(table.columns) <= _WIDEST_LONG
     found = _long_columns(table, data) if may_be_long or data.layout == "long" else None
     if found and data.layout == "long":
         return _widened(table, *found)
@@ -60,12 +60,6 @@ def _is_result(name: str) -> bool:
     return bool(_VALUES.intersection(words(name)[-1:]))
 
 
-def _may_be_long(table: Table) -> bool:
-    """A first look, which spares most tables the search."""
-    repeats = (1 < len(cells.texts) <= len(table.lines) / 2 for cells in table.columns.values())
-    return len(table.columns) <= _WIDEST_LONG and (any(repeats) or any(map(_is_result, table.columns)))
-
-
 def _first_filled(cells: Cells, groups: np.ndarray) -> np.ndarray:
     """For each group, the first row in which this column is filled, or -1."""
     rows = np.flatnonzero(cells.is_filled)[::-1]
@@ -97,19 +91,19 @@ def _redcap(table: Table, forms: list[str]) -> Table:
     """A record has a row for each event and repeating instrument. They are one row, if nothing was measured twice."""
     record = shared(next(iter(table.columns.values())))
     events = [table.columns[name].levels.codes for name in forms if key(name).endswith("eventname")]
+    if record.min() < 0:
+        return table  # The check of the ids names the blank
     kinds = identity.bookkeeping(table.columns)
     columns = {name: cells.recoded({}) for name, cells in table.columns.items() if kinds.get(name) != identity.REDCAP}
     for groups in (_groups(record), _groups(record, *events)):
         twice = [name for name in columns if name not in kinds and not _follows(columns[name], groups)]
-        if not twice and record.min() >= 0:
-            note = f"Gathered REDCap's {len(groups)} rows of events and instruments into {groups.max() + 1}."
-            return (
-                _one_row_each(table, groups, list(table.columns)).noting(note)
-                if groups.max() + 1 < len(groups)
-                else table
+        if not twice:
+            if groups.max() + 1 == len(groups):
+                return table
+            table.notes.append(
+                f"Gathered REDCap's {len(groups)} rows of events and instruments into {groups.max() + 1}."
             )
-    if not twice:
-        return table
+            return _one_row_each(table, groups, list(table.columns))
     raise InputError(
         f"{table.source}: a repeating instrument gives some records several values of {listing(twice, most=4)}. "
         "Export one instance of each instrument, such as the last before the diagnosis."
@@ -138,7 +132,7 @@ def _long_columns(table: Table, data: DataParams) -> tuple[np.ndarray, str, str]
     numeric = [name for name in results if holds_amounts(varying[name]) and varying[name].distinct > 2]
     if named and _TESTS.intersection(words(test)):
         value = max(named, key=lambda name: varying[name].distinct)
-    elif len(numeric) == 1 and (named or data.layout or codes.max() > 1) and len(results) <= 2:
+    elif len(numeric) == 1 and len(results) <= 2:
         value = numeric[0]
     else:
         return None
@@ -172,5 +166,5 @@ def _widened(table: Table, samples: np.ndarray, test: str, value: str) -> Table:
             raise InputError(f'{table.source} has both a column and a test called "{name}". Rename one.')
         wide.columns[name] = replace(results.take(rows), name=name)
     unused = [name for name in table.columns if name not in (*kept, test, value)]
-    note = f'Made a column of each "{test}"' + (f", and left out {listing(unused)}." if unused else ".")
-    return replace(wide, header=tuple(wide.columns)).noting(note)
+    table.notes.append(f'Made a column of each "{test}"' + (f", and left out {listing(unused)}." if unused else "."))
+    return replace(wide, header=tuple(wide.columns))

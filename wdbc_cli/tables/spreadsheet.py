@@ -2,15 +2,19 @@
 
 import csv
 import re
-from collections.abc import Callable, Collection
+from collections.abc import Collection
 from pathlib import Path
 from typing import Any, TextIO
 
+import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 
 # A signed number is no formula. Text that starts with apostrophes before a formula gets one more, to be reversible.
 _FORMULA = re.compile(r"'*(?![+-](\d+\.?\d*|\.\d+)([eE][+-]?\d+)?\Z)\s*[=+\-@\t\r]")
 _SUSPECT = re.compile(r"\0['\s=+\-@]")
+_CELLS_PER_BLOCK = 200_000
 
 
 def _guard(cell: Any) -> Any:
@@ -21,25 +25,39 @@ def _unguard(cell: Any) -> Any:
     return cell[1:] if isinstance(cell, str) and cell.startswith("'") and _FORMULA.match(cell, 1) else cell
 
 
-def _all_text(column: pd.Series) -> str:
-    """A column's text in one string. One search of that spares nearly every column a visit to each cell."""
-    return "\0" + "\0".join(map(str, column.to_numpy())) if column.dtype.kind == "O" else ""
-
-
-def _each_text(frame: pd.DataFrame, change: Callable[[Any], Any]) -> pd.DataFrame:
-    changed = frame.rename(columns=change)
-    for position, (_, column) in enumerate(frame.items()):
-        if _SUSPECT.search(_all_text(column)):
-            changed.isetitem(position, column.map(change))
-    return changed
-
-
 def write_csv(frame: pd.DataFrame, destination: Path | TextIO) -> None:
     """Text that a spreadsheet would run as a formula gets a leading apostrophe."""
+    if isinstance(destination, Path):
+        with destination.open("w", encoding="utf-8", newline="") as file:
+            return write_csv(frame, file)
+    _write_rows(destination, np.array([frame.columns], object))
+    is_float = (frame.dtypes == np.float64).to_numpy(bool)
+    numbers, others = frame.loc[:, is_float].to_numpy(float), frame.loc[:, ~is_float]
+    step = max(1, _CELLS_PER_BLOCK // max(1, frame.shape[1]))
+    for start in range(0, len(frame), step):
+        rows = slice(start, start + step)
+        cells = np.empty((len(numbers[rows]), frame.shape[1]), object)
+        cells[:, is_float] = _spelled(numbers[rows])
+        cells[:, ~is_float] = others.iloc[rows].astype(object).to_numpy(na_value="")
+        _write_rows(destination, cells, is_text=~is_float)
+
+
+def _spelled(numbers: np.ndarray) -> np.ndarray:
+    """To the last digit, and several times as fast as Python. Whole ones keep their ".0", to be read back as floats."""
+    texts = pa.array(numbers.ravel(), from_pandas=True).cast(pa.string())
+    is_whole = pc.ascii_is_decimal(pc.ascii_ltrim(texts, "-"))
+    texts = pc.if_else(is_whole, pc.binary_join_element_wise(texts, ".0", ""), texts)
+    return np.asarray(texts.fill_null("")).reshape(numbers.shape)
+
+
+def _write_rows(file: TextIO, cells: np.ndarray, is_text: np.ndarray | slice = slice(None)) -> None:
+    # One search of all the text spares nearly every block a visit to each cell.
+    text = "\0" + "\0".join(map(str, cells[:, is_text].ravel().tolist()))
+    if _SUSPECT.search(text):
+        cells[:, is_text] = np.frompyfunc(_guard, 1, 1)(cells[:, is_text])
     # Python 3.11 leaves a carriage return unquoted, where it would start a new row.
-    has_return = any("\r" in _all_text(column) for _, column in frame.items())
-    quoting = csv.QUOTE_NONNUMERIC if has_return else csv.QUOTE_MINIMAL
-    _each_text(frame, _guard).to_csv(destination, index=False, lineterminator="\n", encoding="utf-8", quoting=quoting)
+    writer = csv.writer(file, lineterminator="\n", quoting=csv.QUOTE_ALL if "\r" in text else csv.QUOTE_MINIMAL)
+    writer.writerows(zip(*cells.T.tolist(), strict=True))
 
 
 def read_own_csv(path: Path, text: Collection[str] = ()) -> pd.DataFrame:
@@ -55,4 +73,6 @@ def read_own_csv(path: Path, text: Collection[str] = ()) -> pd.DataFrame:
         skip_blank_lines=False,
         low_memory=False,
     )
-    return _each_text(frame, _unguard)
+    for name in frame.select_dtypes(exclude=["number", "bool"]):
+        frame[name] = frame[name].map(_unguard)
+    return frame.rename(columns=_unguard)

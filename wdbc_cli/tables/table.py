@@ -1,7 +1,7 @@
 """A file or a data frame as named columns of cells."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -14,12 +14,13 @@ class Table:
     source: str
     columns: dict[str, Cells]
     lines: np.ndarray  # (rows,) where each row is in the file
+    header: tuple[str, ...]  # A name for every column of the file, in order
+    # These two are one log, which each later step adds to, whichever copy of the table it has
+    notes: list[str]
+    found: dict[str, Any]  # The `data` settings that were detected, and are not plain
     line_word: str = "row"
-    header: tuple[str, ...] = ()  # A name for every column of the file, in order
     has_header: bool = True
     categorical: frozenset[str] = frozenset()  # Columns that the file itself declares to be codes
-    found: dict[str, Any] = field(default_factory=dict)  # The `data` settings that were detected, and are not plain
-    notes: tuple[str, ...] = ()
 
     def keep(self, wanted: np.ndarray) -> "Table":
         if wanted.all():
@@ -40,9 +41,6 @@ class Table:
     def renamed(self, names: Mapping[str, str]) -> "Table":
         columns = {names.get(name, name): cells for name, cells in self.columns.items()}
         return replace(self, columns=columns, header=tuple(names.get(name, name) for name in self.header))
-
-    def noting(self, *notes: str) -> "Table":
-        return replace(self, notes=(*self.notes, *notes))
 
     def at(self, row: int, cells: Cells | None = None) -> str:
         """Where a row or a cell is, for a message."""

@@ -2,21 +2,24 @@
 
 import io
 import re
+from array import array
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import chain, islice
 from pathlib import Path
 from typing import IO
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 
 from wdbc_cli.errors import InputError
 from wdbc_cli.tables.limits import check_limit, check_shape
 from wdbc_cli.tables.names import listing, unnamed
 from wdbc_cli.tables.read import frames, text
-from wdbc_cli.tables.read.body import Body, columns_of
+from wdbc_cli.tables.read.columns import columns_of
 from wdbc_cli.tables.read.header import find_header
-from wdbc_cli.tables.read.source import Line, Row, Source, unpacked
+from wdbc_cli.tables.read.rows import Line, Row, Rows
+from wdbc_cli.tables.read.source import Source, unpacked
 from wdbc_cli.tables.read.workbook import workbook_rows
 from wdbc_cli.tables.table import Table
 
@@ -39,14 +42,10 @@ _NO_TABLE = {
 def read_table(source: Source, content: Path | pd.DataFrame) -> Table:
     if isinstance(content, pd.DataFrame):
         return frames.frame_table(source, content)
-    try:
-        with unpacked(content) as file:
-            found = _open(source, file)
-            return frames.frame_table(source, found) if isinstance(found, pd.DataFrame) else _table(source, found)
-    except UnicodeError:
-        raise InputError(
-            f"{source.name} is not text in one encoding. Check data.encoding, or save it as UTF-8."
-        ) from None
+    with unpacked(content) as file:
+        is_text = not file.read(4).startswith(_WORKBOOKS)
+        found = _open(source, file)
+        return frames.frame_table(source, found) if isinstance(found, pd.DataFrame) else _table(source, found, is_text)
 
 
 def read_rows(source: Source, path: Path) -> list[Line]:
@@ -55,10 +54,11 @@ def read_rows(source: Source, path: Path) -> list[Line]:
         found = _open(source, file)
         if isinstance(found, pd.DataFrame):
             return list(enumerate(found.astype(str).to_numpy().tolist(), 1))
-        return list(found)
+        return list(chain.from_iterable(found))
 
 
-def _open(source: Source, file: IO[bytes]) -> pd.DataFrame | Iterable[Line]:
+def _open(source: Source, file: IO[bytes]) -> pd.DataFrame | Iterator[Rows]:
+    file.seek(0)
     start = file.read(1 << 16)
     file.seek(0)
     if start.startswith(_WORKBOOKS):
@@ -78,56 +78,45 @@ def _open(source: Source, file: IO[bytes]) -> pd.DataFrame | Iterable[Line]:
     return text.text_rows(source, text.decoded(source, file))
 
 
-def _table(source: Source, rows: Iterable[Line]) -> Table:
-    typed = rows if isinstance(rows, text.TextRows) else None  # Or else a workbook
-    lines, line_word = source.unskipped(rows), "line" if typed else "row"
+def _table(source: Source, blocks: Iterator[Rows], is_text: bool) -> Table:
+    blocks = (rows.where(~np.isin(rows.lines, source.data.skip)) for rows in blocks)
+    line_word = "line" if is_text else "row"
     if source.data.layout == "transposed":
-        lines, line_word = _transposed(source, lines), "column"
-    top = list(_top(source, lines))
-    header = find_header(source, top, is_quoted=bool(typed and typed.is_quoted))
-    first = top[header.start :]
+        blocks, line_word = iter([_transposed(source, chain.from_iterable(blocks))]), "column"
+    first = next((rows for rows in blocks if len(rows.lines)), Rows.of([]))
+    # Enough rows to find the header by, and no more of a wide table than that.
+    widest = first.lengths.max(initial=1)
+    check_limit(source.name, widest, "columns")
+    top = list(islice(first, np.clip(200_000 // widest, 10, 200)))
+    own_names, start = find_header(source, top, first.is_quoted)
     decimal: str | None = source.data.decimal
-    if typed and not decimal:
-        decimal = text.find_decimal(source, [row for _, row in first], typed.separator)
+    if is_text and not decimal:
+        decimal = text.find_decimal(source, [row for _, row in top[start:]])
         source.found.update({"decimal": decimal} if decimal == "," else {})
+    names, lines = source.column_names(own_names), array("q")
 
-    names = source.column_names(header.names)
-    body = Body(source, line_word, len(names))
-    rest = body.text_blocks(typed) if typed and line_word == "line" else body.blocks(lines)
-    columns = columns_of(chain(body.blocks(first), rest), names, [source.is_id(name) for name in names], decimal)
-    if not body.lines:
-        raise InputError(f"{source.name} has no rows of values. Export the table again, with its patients.")
-    has_header = any(header.names) or bool(source.data.columns)
+    def body() -> Iterator[pa.Array]:
+        for block in chain([first.where(first.lines >= top[start][0])], blocks):
+            rows = block.fitting(len(names), where=f"{source.name}, {line_word}")
+            lines.extend(rows.lines.tolist())
+            check_shape(source.name, len(lines), len(names))
+            if len(rows.lines):
+                yield rows.by_column(len(names))
+
+    columns = columns_of(body(), names, [source.is_id(name) for name in names], decimal)
+    has_header = any(own_names) or bool(source.data.columns)
     for place, name in enumerate(names):
         if has_header and name == unnamed(place) and not columns[name].filled:
             del columns[name]
-    if not typed and (empty := [name for name, cells in columns.items() if not cells.filled]):
+    if not is_text and (empty := [name for name, cells in columns.items() if not cells.filled]):
         source.notes.append(
             f"Nothing is stored under {listing(empty)}. If those cells hold formulas, open the workbook in a "
             "spreadsheet and save it, which stores their values."
         )
-    return Table(
-        source=source.name,
-        columns=columns,
-        lines=np.asarray(body.lines),
-        line_word=line_word,
-        header=tuple(names),
-        has_header=has_header,
-        found=source.found,
-        notes=tuple(source.notes),
-    )
+    return source.table(columns, np.asarray(lines), header=tuple(names), line_word=line_word, has_header=has_header)
 
 
-def _top(source: Source, lines: Iterator[Line]) -> Iterator[Line]:
-    """Enough rows to find the header by, and no more of a wide table than that."""
-    for count, line in enumerate(lines, 1):
-        check_limit(source.name, len(line[1]), "columns")
-        yield line
-        if count >= 200 or (count >= 10 and count * len(line[1]) > 200_000):
-            return
-
-
-def _transposed(source: Source, lines: Iterable[Line]) -> Iterator[Line]:
+def _transposed(source: Source, lines: Iterable[Line]) -> Rows:
     rows: list[Row] = []
     for number, row in lines:
         if sum(map(bool, row)) > 1:
@@ -137,4 +126,4 @@ def _transposed(source: Source, lines: Iterable[Line]) -> Iterator[Line]:
                 raise InputError(f"{source.name}, line {number} has {len(row)} cells, not {len(rows[0])}. Mend it.")
             rows.append(row)
             check_shape(source.name, len(row), len(rows))
-    return enumerate(map(list, zip(*rows, strict=True)), 1)
+    return Rows.of(list(zip(*rows, strict=True)))

@@ -1,7 +1,7 @@
 """Tables whose columns have types of their own: data frames, and Parquet, SPSS, Stata, SAS and ARFF files."""
 
 import re
-from typing import IO, Any, TextIO
+from typing import IO, TextIO
 
 import numpy as np
 import pandas as pd
@@ -10,8 +10,8 @@ import pyarrow as pa
 from wdbc_cli.errors import InputError
 from wdbc_cli.tables.cells import Cells
 from wdbc_cli.tables.limits import LIMITS, check_limit, check_shape
-from wdbc_cli.tables.notation import GAP_KEYS, level_key, spell
-from wdbc_cli.tables.read.body import columns_of
+from wdbc_cli.tables.notation import GAP_KEYS, as_text, level_key
+from wdbc_cli.tables.read.columns import columns_of
 from wdbc_cli.tables.read.source import Source, refusing
 from wdbc_cli.tables.table import Table
 
@@ -25,18 +25,12 @@ def frame_table(source: Source, frame: pd.DataFrame) -> Table:
         frame = frame.reset_index(allow_duplicates=True)
     check_shape(source.name, *frame.shape)
     if not len(frame):
-        raise InputError(f"{source.name} has no rows of values. Give a table with its patients.")
+        raise source.no_rows()
     names = source.column_names([" ".join(map(str, name)) if isinstance(name, tuple) else str(name) for name in frame])
     series = dict(zip(names, (column for _, column in frame.items()), strict=True))
-    return Table(
-        source=source.name,
-        columns={name: _cells(source, name, column) for name, column in series.items()},
-        lines=np.arange(1, len(frame) + 1),
-        header=tuple(names),
-        categorical=frozenset(name for name, column in series.items() if isinstance(column.dtype, pd.CategoricalDtype)),
-        found=source.found,
-        notes=tuple(source.notes),
-    )
+    columns = {name: _cells(source, name, column) for name, column in series.items()}
+    coded = frozenset(name for name, column in series.items() if isinstance(column.dtype, pd.CategoricalDtype))
+    return source.table(columns, np.arange(1, len(frame) + 1), header=tuple(names), categorical=coded)
 
 
 def _cells(source: Source, name: str, column: pd.Series) -> Cells:
@@ -47,13 +41,8 @@ def _cells(source: Source, name: str, column: pd.Series) -> Cells:
         numbers = column.to_numpy(float, na_value=np.nan)
         if column.dtype.kind == "f" or not (abs(numbers) > 2**53).any():
             return Cells.of_numbers(name, numbers)
-    values = column.astype(object).where(column.notna(), "")
-    texts = [spell(value) if isinstance(value, float) else _text(value) for value in values]
+    texts = [as_text(value, source.data.decimal) for value in column.astype(object).where(column.notna(), "")]
     return columns_of([pa.array(texts, pa.string())], [name], [source.is_id(name)], source.data.decimal)[name]
-
-
-def _text(value: Any) -> str:
-    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
 
 
 def read_parquet(source: Source, file: IO[bytes]) -> pd.DataFrame:

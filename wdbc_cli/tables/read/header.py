@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
 from itertools import zip_longest
 
 import numpy as np
@@ -11,15 +10,10 @@ import numpy as np
 from wdbc_cli.errors import InputError
 from wdbc_cli.tables.names import key, names_an_id, names_an_outcome, tidy
 from wdbc_cli.tables.notation import is_amount, is_number, is_unit, is_word, plain_number
-from wdbc_cli.tables.read.source import Line, Row, Source
+from wdbc_cli.tables.read.rows import Line, Row
+from wdbc_cli.tables.read.source import Source
 
 _COLUMNS_TO_JUDGE = 100
-
-
-@dataclass(frozen=True)
-class Header:
-    names: list[str]  # One for each cell of a row; empty where the file gives none
-    start: int  # The first patient's place among the top rows
 
 
 class _Top:
@@ -99,8 +93,8 @@ def _filled(row: Row) -> int:
     return sum(map(bool, row))
 
 
-def find_header(source: Source, top: Sequence[Line], is_quoted: bool) -> Header:
-    """`is_quoted` tells whether the rows start with a quote, as R's names for them do."""
+def find_header(source: Source, top: Sequence[Line], is_quoted: bool) -> tuple[Row, int]:
+    """A name for each cell of a row, empty where the file gives none; and the first patient's place in `top`."""
     numbers, rows = [number for number, _ in top], [row for _, row in top]
     if not any(re.search(r"\w", cell) for row in rows for cell in row):
         raise InputError(f"{source.name} is empty. Export the table again.")
@@ -117,12 +111,12 @@ def find_header(source: Source, top: Sequence[Line], is_quoted: bool) -> Header:
     if places and rows[start:] and judged.holds_units(judged.rows[start]):
         source.notes.append("Skipped the row of units under the header.")
         start += 1
-    body = [row for row in rows[start:] if row]
+    body = [row for row in rows[start:] if row != [""]] or rows[start:]
     if not body:
-        raise InputError(f"{source.name} has no rows of values. Export the table again, with its patients.")
+        raise source.no_rows()
     if not places:
-        return Header([""] * _usual_width(body), start)
-    return Header(_fitted(source, _joined([rows[place] for place in places]), body, is_quoted), start)
+        return [""] * _usual_width(body), start
+    return _fitted(source, _joined([rows[place] for place in places]), body, is_quoted), start
 
 
 def _detect(source: Source, top: _Top, numbers: Sequence[int]) -> tuple[list[int], int]:

@@ -3,20 +3,21 @@
 import gzip
 import zipfile
 from collections import Counter
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from io import BufferedReader
 from pathlib import Path
 from typing import IO, Any
 
+import numpy as np
+
 from wdbc_cli.errors import InputError
 from wdbc_cli.params import DataParams
+from wdbc_cli.tables.cells import Cells
 from wdbc_cli.tables.limits import LIMITS, check_limit
 from wdbc_cli.tables.names import listing, match, names_an_id, tidy, unnamed
-
-Row = list[str]
-Line = tuple[int, Row]  # With its number in the file, from 1
+from wdbc_cli.tables.table import Table
 
 
 @dataclass(frozen=True)
@@ -46,9 +47,13 @@ class Source:
                 raise InputError(f'{self.name} has {count} columns named "{name}". Give each its own name.')
         return names
 
-    def unskipped(self, lines: Iterable[Line]) -> Iterator[Line]:
-        skip = set(self.data.skip)
-        return (line for line in lines if line[0] not in skip)
+    def table(self, columns: dict[str, Cells], lines: np.ndarray, **about: Any) -> Table:
+        if not len(lines):
+            raise self.no_rows()
+        return Table(self.name, columns, lines, notes=self.notes, found=self.found, **about)
+
+    def no_rows(self) -> InputError:
+        return InputError(f"{self.name} has no rows of values. Export the table again, with its patients.")
 
     def is_id(self, name: str) -> bool:
         """Whether a column may hold ids, which stay as typed: 1.10 is not 1.1."""
@@ -85,7 +90,10 @@ def unpacked(path: Path) -> Iterator[IO[bytes]]:
             size = path.stat().st_size if inner is file else inner.seek(int(LIMITS["megabytes"] * 1e6) + 1)
         check_limit(path.name, size / 1e6, "megabytes")
         inner.seek(0)
-        yield inner
+        try:
+            yield inner
+        except UnicodeError:
+            raise InputError(f"{path.name} is not in one encoding. Check data.encoding, or save it as UTF-8.") from None
 
 
 def _packed_in(name: str, file: BufferedReader) -> Any:

@@ -1,5 +1,6 @@
 """Rows that are about the patients and are not one: totals, means, and a header that comes again."""
 
+import re
 import warnings
 from collections.abc import Callable
 from functools import partial
@@ -8,58 +9,72 @@ import numpy as np
 
 from wdbc_cli.tables.cells import Cells
 from wdbc_cli.tables.names import key
+from wdbc_cli.tables.notation import spell
 from wdbc_cli.tables.table import Table
 
 FOOT = 12  # Rows
-_STATISTICS: dict[tuple[str, ...], Callable] = {
-    ("total", "totals", "grandtotal", "sum"): np.nansum,
-    ("mean", "average", "avg"): np.nanmean,
-    ("median",): np.nanmedian,
-    ("sd", "std", "stdev", "stddev"): partial(np.nanstd, ddof=1),
-    ("min", "minimum"): np.nanmin,
-    ("max", "maximum"): np.nanmax,
-    ("n", "count"): lambda values, axis: np.sum(~np.isnan(values), axis),
+_CHANCE = 1e-4  # A row with no such name is a summary if a patient would match so well less often than this
+_STATISTICS: dict[str, Callable] = {
+    "(grand)?totals?|sum": np.nansum,
+    "mean|average|avg": np.nanmean,
+    "median": np.nanmedian,
+    "sd|std|stdd?ev": partial(np.nanstd, ddof=1),
+    "min|minimum": np.nanmin,
+    "max|maximum": np.nanmax,
+    "n|count": lambda values, axis: np.sum(~np.isnan(values), axis),
 }
 
 
-def without_summaries(table: Table, keep_names: bool = False) -> Table:
-    """With `keep_names`, a row whose id is Max or Mean is a patient's, whatever its values."""
-    columns = list(table.columns.values())
-    repeats = np.ones(len(table.lines), bool)
-    for cells in sorted(columns, key=lambda cells: len(cells.texts))[:3]:
-        repeats &= cells.rows_with([cells.name])
+def without_summaries(table: Table, totals_only: bool = False) -> Table:
+    """With `totals_only`, a row whose id is Max or Mean is a patient's, whatever its values."""
+    columns, rows = list(table.columns.values()), len(table.lines)
+    plainest = sorted(columns, key=lambda cells: len(cells.texts))[:3]
+    repeats = np.all([cells.rows_with([cells.name]) for cells in plainest], axis=0)
     if repeats.any():
-        table = table.keep(~repeats).noting(f"Skipped {repeats.sum()} repeat(s) of the header.")
-
-    columns, rows = list(table.columns.values())[:100], len(table.lines)
+        table.notes.append(f"Skipped {repeats.sum()} repeat(s) of the header.")
+        return without_summaries(table.keep(~repeats), totals_only)
     found: list[int] = []
     for row in range(max(2, rows - FOOT), rows):
-        if _is_summary(columns, row, patients=min(found, default=row), keep_names=keep_names):
+        if _is_summary(columns[:100], row, patients=min(found, default=row), totals_only=totals_only):
             found.append(row)
-    if not found:
-        return table
-    note = f"{table.at(found[0])}: skipped {len(found)} row(s) of totals or means."
-    return table.keep(~np.isin(np.arange(rows), found)).noting(note)
+    if found:
+        table.notes.append(f"{table.at(found[0])}: skipped {len(found)} row(s) of totals or means.")
+    return table.keep(~np.isin(np.arange(rows), found))
 
 
-def _is_summary(columns: list[Cells], row: int, patients: int, keep_names: bool) -> bool:
-    """Whether most of its numbers are the sums of the patients' rows, or the statistic that its one word names."""
+def _is_summary(columns: list[Cells], row: int, patients: int, totals_only: bool) -> bool:
+    """Whether its numbers are the sums of the patients' rows, or another statistic of them."""
     numeric = [cells.numbers for cells in columns if not np.isnan(cells.numbers[row])]
-    words = [cells for cells in columns if cells.codes[row] >= 0]
-    # A total is larger than the rows above it, so a large file is seldom summed for nothing.
-    if len(words) <= 1 and any(numbers[row] > np.fmax.reduce(numbers[:patients][-1000:]) for numbers in numeric):
-        sums = [
-            np.isclose(numbers[row], np.nansum(numbers[:patients]), rtol=1e-3) for numbers in numeric if numbers[row]
-        ]
-        if sum(sums) >= max(2, len(sums) / 2) and patients > 3:
-            return True
-    if len(words) != 1 or not numeric or (keep_names and len(words[0].sorted_numbers) == 0):
+    worded = [cells for cells in columns if cells.codes[row] >= 0]
+    if len(worded) > 1 or not numeric:
         return False
-    word = key(words[0].texts[words[0].codes[row]]).rstrip(":")
-    for names, statistic in _STATISTICS.items():
-        if word in names:
-            values = np.array(numeric)
-            with warnings.catch_warnings(action="ignore"):  # Of a column with no numbers above
-                expected = statistic(values[:, :patients], axis=1)
-            return bool(np.isclose(values[:, row], expected, rtol=0.05, atol=0.05).mean() >= 0.5)
-    return False
+    # A total is larger than the rows above it, so a large file is seldom summed for nothing.
+    if patients > 3 and any(numbers[row] > np.fmax.reduce(numbers[:patients][-1000:]) for numbers in numeric):
+        sums = [np.isclose(each[row], np.nansum(each[:patients]), rtol=1e-3) for each in numeric if each[row]]
+        if sum(sums) >= max(2, len(sums) / 2):
+            return True
+    if totals_only and not (worded and len(worded[0].sorted_numbers)):
+        return False
+    word = key(worded[0].texts[worded[0].codes[row]]).rstrip(":") if worded else ""
+    own = np.array([numbers[row] for numbers in numeric])
+    with warnings.catch_warnings(action="ignore"):  # Of a column with no numbers above
+        for names, statistic in _STATISTICS.items():
+            if re.fullmatch(names, word):
+                expected = [statistic(numbers[:patients], axis=0) for numbers in numeric]
+                return bool(np.isclose(own, expected, rtol=0.05, atol=0.05).mean() >= 0.5)
+        return not totals_only and _matches_beyond_chance(own, [numbers[:patients] for numbers in numeric])
+
+
+def _matches_beyond_chance(own: np.ndarray, columns: list[np.ndarray]) -> bool:
+    """Whether every number is one statistic of its column, to its last digit. Common values are no evidence."""
+    steps = [0.51 * 10.0 ** -len(spell(number).partition(".")[2][:9]) for number in own]
+    cells = list(zip(own, columns, steps, strict=True))
+    if not any(
+        all(abs(statistic(column, axis=0) - number) <= step for number, column, step in cells)
+        for statistic in _STATISTICS.values()
+    ):
+        return False
+    shares = np.array([max(1, np.sum(column == number)) / len(column) for number, column, _ in cells])
+    is_new = not np.all([column == number for number, column, _ in cells], axis=0).any()
+    rare = shares[shares < 0.2]
+    return is_new and len(rare) > 2 and bool(rare.prod() < _CHANCE)

@@ -1,26 +1,28 @@
-"""Delimited text as rows. chardet tells the encoding, CleverCSV the separator, and `csv` or Arrow cuts the lines."""
+"""Delimited text as rows. chardet tells the encoding, CleverCSV the separator, and Arrow cuts the cells."""
 
-import csv
 import io
 import re
-import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
-from itertools import chain, islice
+from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import IO, TextIO
 
 import chardet
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.csv
 
 from wdbc_cli.errors import InputError
 from wdbc_cli.tables.limits import LIMITS, check_limit
 from wdbc_cli.tables.names import key
 from wdbc_cli.tables.notation import is_number, readings, two_readings
-from wdbc_cli.tables.read.source import Line, Row, Source
+from wdbc_cli.tables.read.rows import Row, Rows
+from wdbc_cli.tables.read.source import Source
 
+CHARACTERS_PER_BLOCK = 1_000_000
+_ROW_END = "\x1e"
+_LINE_BREAK = f"\r{_ROW_END}\r"
 _UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-32"]
 # Those that spreadsheets write. Given every code page, a detector takes a table's few accents for Urdu.
 _CODE_PAGES = ["cp1252", "cp1250", "cp1251", "cp932", "gb18030", "cp949", "big5"]
@@ -46,28 +48,77 @@ def _detect_encoding(source: Source, file: IO[bytes]) -> str:
     return encoding
 
 
-def text_rows(source: Source, text: TextIO) -> "TextRows":
-    lines = _sample(source, text)
-    separator, quote = _dialect(source, lines)
-    return TextRows(source.name, text, separator, quote, is_quoted=any(line.startswith(quote) for line in lines[-1:]))
+def text_rows(source: Source, text: TextIO) -> Iterator[Rows]:
+    block, line = _whole_lines(source, text), 1
+    separator, quote = _dialect(source, block)
+    while block:
+        cells = _cut(block, separator, quote)
+        # A quoted cell may run on into the next block.
+        while cells[-1].as_py() != _ROW_END:
+            more = _whole_lines(source, text)
+            if not more or len(block) > LIMITS["characters in a line"]:
+                raise _open_quote(source, line + block.count("\n") - cells[-1].as_py().count(_ROW_END))
+            block += more
+            cells = _cut(block, separator, quote)
+        ends = np.flatnonzero(pc.equal(cells, _ROW_END))
+        starts = np.append(0, ends[:-1] + 1)
+        lines = line + np.arange(len(ends))
+        if quote in block:
+            breaks = np.asarray(pc.count_substring(cells, _ROW_END))
+            lines = line + np.append(0, np.cumsum(breaks))[starts]
+            cells = pc.replace_substring(pc.replace_substring(cells, _LINE_BREAK, "\n"), "\r", separator)
+            for place in np.setdiff1d(np.flatnonzero(breaks), ends) if separator != " " else ():
+                row = np.searchsorted(ends, place)
+                if cells[place].as_py().count(separator) >= max(2, ends[row] - starts[row] - 1):
+                    raise _open_quote(source, lines[row])  # Closed by a second stray quote
+        yield Rows(lines, starts, ends - starts, cells, is_quoted=f"\n{quote}" in block)
+        line += block.count("\n")
+        block = _whole_lines(source, text)
 
 
-def _sample(source: Source, text: TextIO) -> list[str]:
-    """The first lines, and a few whole ones even of a wide table."""
-    lines: list[str] = []
-    while len(lines) < 3 or (len(lines) < 200 and sum(map(len, lines)) < 20_000):
-        lines.append(text.readline(LIMITS["characters in a line"] + 1))
-        check_limit(source.name, len(lines[-1]), "characters in a line")
-    text.seek(0)
-    if "".join(lines).count("\0") > len("".join(lines)) / 4:
+def _whole_lines(source: Source, text: TextIO) -> str:
+    """The next block, with some rows even of a wide table. Blank lines that end the file are none of its rows."""
+    parts = [text.read(CHARACTERS_PER_BLOCK)]
+    for _ in range(25):
+        parts.append(text.readline(LIMITS["characters in a line"] + 1))
+        check_limit(source.name, len(parts[-1]), "characters in a line")
+    block = "".join(parts)
+    return block if parts[-1].endswith("\n") or not block else block.rstrip("\n") + "\n"
+
+
+def _cut(block: str, separator: str, quote: str) -> pa.Array:
+    """Every cell in turn, with `_ROW_END` after each row.
+
+    Arrow wants rows of one length, which titles and footers are not, and it is slow on thousands of columns. So it
+    gets the table as one column: a line for each cell.
+    """
+    if separator == " ":
+        block = re.sub("  +", " ", block).replace("\n ", "\n")
+    column = block.lstrip(" ").replace(separator, "\r").replace("\x1f", "").replace(_ROW_END, "")
+    column = column.replace("\n", _LINE_BREAK)
+    if quote in block:  # Arrow takes a quote after a space for a letter
+        column = re.sub(f"\r +(?={quote}(?!{quote}[^\r]))", "\r", column)
+    table = pyarrow.csv.read_csv(
+        pa.py_buffer(column.encode()),
+        pyarrow.csv.ReadOptions(column_names=["cell"], use_threads=False, block_size=1 << 30),
+        pyarrow.csv.ParseOptions(delimiter="\x1f", quote_char=quote, newlines_in_values=True, ignore_empty_lines=False),
+        pyarrow.csv.ConvertOptions(column_types={"cell": pa.string()}, check_utf8=False),
+    )
+    return table["cell"].combine_chunks()
+
+
+def _open_quote(source: Source, line: int) -> InputError:
+    return InputError(f"{source.name}, line {line} opens a quote that takes in the rows below. Close the quote.")
+
+
+def _dialect(source: Source, block: str) -> tuple[str, str]:
+    """The separator and the quote, from the first lines: a few whole ones even of a wide table."""
+    if block.count("\0") > len(block) / 4:
         raise InputError(f"{source.name} is not text in a known encoding. Set data.encoding, or save it as UTF-8.")
-    return [line for number, line in enumerate(lines, 1) if line.strip() and number not in source.data.skip]
-
-
-def _dialect(source: Source, lines: Sequence[str]) -> tuple[str, str]:
-    """The separator and the quote."""
     if source.data.separator:
         return source.data.separator, '"'
+    top = block.split("\n")[: min(200, max(3, block.count("\n", 0, 20_000) + 1))]
+    lines = [f"{line}\n" for number, line in enumerate(top, 1) if line.strip() and number not in source.data.skip]
     if not lines or key(lines[0].strip('"\n')) in map(key, source.expected):
         return "\t", '"'  # One column, in which neither a space nor a comma parts anything
     import clevercsv  # Slow to import
@@ -80,64 +131,14 @@ def _dialect(source: Source, lines: Sequence[str]) -> tuple[str, str]:
     return dialect.delimiter or "\t", "'" if dialect.quotechar == "'" else '"'
 
 
-@dataclass
-class TextRows:
-    """The rows of a text, each with its line. Whoever reads on does so from where the last reader stopped."""
-
-    name: str
-    text: TextIO
-    separator: str
-    quote: str
-    is_quoted: bool  # Whether the rows start with a quote
-    line: int = 1
-
-    def __iter__(self) -> Iterator[Line]:
-        return self.rows(self.text, last=sys.maxsize)
-
-    def rows(self, lines: Iterable[str], last: int) -> Iterator[Line]:
-        """Those that start by the line `last`. A quoted cell may run on past it."""
-        reader = csv.reader(
-            chain(lines, self.text), delimiter=self.separator, quotechar=self.quote, skipinitialspace=True
-        )
-        first = self.line
-        try:
-            while (line := self.line) <= last and (row := next(reader, None)) is not None:
-                self.line = first + reader.line_num
-                swallowed = [cell.count(self.separator) for cell in row if "\n" in cell] if self.line > line + 1 else []
-                if swallowed and self.separator != " " and max(swallowed) >= max(2, len(row) - 1):
-                    raise csv.Error
-                yield line, row
-        except csv.Error:
-            raise InputError(
-                f"{self.name}, line {line} opens a quote that takes in the rows below, or is no table. Close the quote."
-            ) from None
-
-    def regular(self, lines: list[str], width: int) -> pa.Array | None:
-        """The cells, column after column, if each line is plainly one whole row. Arrow is five times as fast."""
-        text, names = "".join(lines), list(map(str, range(width)))
-        is_padded = self.quote in text and f" {self.quote}" in text  # Arrow takes such a quote for a letter
-        if not 1 < width < 1000 or self.separator == " " or is_padded or lines[-1].count(self.quote) % 2:
-            return None
-        with suppress(ValueError):  # A row of another length
-            table = pyarrow.csv.read_csv(
-                pa.py_buffer(text.encode()),
-                pyarrow.csv.ReadOptions(column_names=names, use_threads=False, block_size=1 << 24),
-                pyarrow.csv.ParseOptions(delimiter=self.separator, quote_char=self.quote),
-                pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(names, pa.string())),
-            )
-            if len(table) == len(lines):
-                return pa.concat_arrays([chunk for column in table.columns for chunk in column.chunks])
-        return None
-
-
-def find_decimal(source: Source, rows: Sequence[Row], separator: str) -> str | None:
+def find_decimal(source: Source, rows: Sequence[Row]) -> str | None:
     """The decimal mark that most cells prove, or None if none does: 1,234 proves nothing."""
     marked = (cell for row in rows for cell in row if "," in cell or "." in cell)
     cells = {cell: readings(cell) for cell in islice(marked, 2_000)}
     proofs = Counter(mark for found in cells.values() if len(found) == 1 for mark in found)
     if proofs:
         return "," if proofs[","] > proofs["."] else "."
-    if separator != ";":
+    if source.found.get("separator", source.data.separator) != ";":
         return None
     # Semicolons come from places that write 1.234 for a thousand and more.
     if any("," in cell and is_number(cell) for cell in cells):

@@ -36,9 +36,9 @@ def read_prices(path: Path) -> dict[str, float]:
 
 
 def measurements_of(
-    origins: Sequence[str], data: DataParams, is_wdbc: bool
-) -> tuple[tuple[Measurement, ...], list[str]]:
-    """The measurements in column order, and notes. `origins` holds the table's column for each feature."""
+    origins: Sequence[str], data: DataParams, is_wdbc: bool, notes: list[str]
+) -> tuple[Measurement, ...]:
+    """The measurements in column order. `origins` holds the table's column for each feature."""
     members = _members(origins, data, is_wdbc)
     listed = read_prices(Path(data.prices)) if data.prices else {}
     listed_as = matcher(listed)
@@ -52,9 +52,9 @@ def measurements_of(
         raise InputError(
             f"{data.prices} has no price for any of {listing(members)}. Give a name and a price on each line."
         )
-    note = f"Caution: data.prices has no price for {listing(unpriced, most=4)}, so each costs 1."
-    measurements = (Measurement(name, tuple(columns), costs.get(name, 1.0)) for name, columns in members.items())
-    return tuple(measurements), [note] if unpriced else []
+    if unpriced:
+        notes.append(f"Caution: data.prices has no price for {listing(unpriced, most=4)}, so each costs 1.")
+    return tuple(Measurement(name, tuple(columns), costs.get(name, 1.0)) for name, columns in members.items())
 
 
 def _members(origins: Sequence[str], data: DataParams, is_wdbc: bool) -> dict[str, list[int]]:
@@ -94,11 +94,10 @@ def setups_of(
 
 
 def choose_cheap(
-    origins: Sequence[str], measurements: Sequence[Measurement], named: set[str]
-) -> tuple[tuple[int, ...], list[str]]:
-    """The cheap columns, and notes. Paying for one column of a measurement buys them all."""
+    origins: Sequence[str], measurements: Sequence[Measurement], named: set[str], notes: list[str]
+) -> tuple[int, ...]:
+    """The cheap columns. Paying for one column of a measurement buys them all."""
     cheap: list[int] = []
-    notes = []
     for measurement in measurements:
         others = [origins[column] for column in measurement.columns if origins[column] not in named]
         if measurement.name in named or len(others) < len(measurement.columns):
@@ -110,4 +109,4 @@ def choose_cheap(
                 )
     if len(cheap) == len(origins):
         raise InputError("data.cheap covers every column, so no costly one is left. Take at least one out of it.")
-    return tuple(sorted(cheap)), notes
+    return tuple(sorted(cheap))

@@ -8,7 +8,7 @@ from wdbc_cli.errors import InputError
 from wdbc_cli.tables.amounts import LARGEST, PRESSURES, holds_amounts, holds_pressures, pressure, read_amounts
 from wdbc_cli.tables.cells import Cells, Levels
 from wdbc_cli.tables.names import listing, words
-from wdbc_cli.tables.notation import NO_NUMBER, NOT_DONE, is_amount
+from wdbc_cli.tables.notation import NOT_DONE, is_amount
 from wdbc_cli.tables.roles.identity import may_be_measured
 from wdbc_cli.tables.roles.outcome import MOST_VALUES
 from wdbc_cli.tables.table import Table
@@ -61,7 +61,7 @@ def _category_note(name: str, levels: Levels, is_declared: bool) -> str:
 def _not_a_test(name: str, cells: Cells, labels: np.ndarray, wanted: bool) -> str | None:
     if not cells.filled:
         return "empty"
-    filled = labels[cells.without(NO_NUMBER - {"-"} if "+" in cells.texts else NO_NUMBER).is_filled]
+    filled = labels[cells.without_gaps().is_filled]
     # So many rows of one class and none of the other is no chance.
     if len(filled) and filled.min() == filled.max() and np.mean(labels == filled[0]) ** len(filled) < 0.01:
         return "filled for only one class"

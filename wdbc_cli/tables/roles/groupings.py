@@ -1,11 +1,11 @@
 """Columns that describe the patients: the site, and the subgroups that results are broken down by."""
 
-from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 
 from wdbc_cli.errors import InputError
+from wdbc_cli.params import DataParams
 from wdbc_cli.tables.amounts import holds_amounts, read_amounts
 from wdbc_cli.tables.cells import Cells
 from wdbc_cli.tables.dataset import Grouping
@@ -20,9 +20,9 @@ def site_of(name: str, cells: Cells) -> Grouping:
     return Grouping(name, cells.levels.names, cells.levels.codes)
 
 
-def subgroup_of(name: str, cells: Cells, *, categorical: bool, order: Sequence[str]) -> Grouping:
-    """`order` names the ranks 1, 2, ... that an ordered column holds by now."""
-    if not categorical and not order and cells.distinct > _MOST_AMOUNTS and holds_amounts(cells):
+def subgroup_of(name: str, cells: Cells, data: DataParams) -> Grouping:
+    order = data.ordered.get(name)  # Names the ranks 1, 2, ... that an ordered column holds by now
+    if name not in data.categorical and not order and cells.distinct > _MOST_AMOUNTS and holds_amounts(cells):
         return _thirds(name, read_amounts(cells).values)
     levels = cells.levels
     if not 0 < len(levels.names) <= _MOST_SUBGROUPS:

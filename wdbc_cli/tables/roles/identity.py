@@ -6,16 +6,7 @@ from collections.abc import Mapping
 import numpy as np
 
 from wdbc_cli.tables.cells import Cells
-from wdbc_cli.tables.names import (
-    key,
-    names_a_person,
-    names_a_record,
-    names_a_row_number,
-    names_a_site,
-    names_an_id,
-    unnamed,
-    words,
-)
+from wdbc_cli.tables.names import key, names_a_person, names_a_record, names_a_site, names_an_id, unnamed, words
 from wdbc_cli.tables.notation import plain_number
 
 AN_ID = "an id"
@@ -31,6 +22,7 @@ _DATE = re.compile(
 )
 _DATE_WORDS = {"date", "dob", "birthdate", "datetime", "timestamp", "datum"}
 _REDCAP = re.compile(r"redcap.+|complete\?column\d+|eventname|repeatinst(rument|ance)|dataaccessgroup|surveyidentifier")
+_ROW_NUMBER = re.compile(r"unnamed:\d+|index|idx|row|rownames?|obs|#|s/?n|s[lr]?no")
 _NUMBERED = re.compile(r".*\b(no|nr|num|number|code|barcode|key)|(?!acid)\w{1,2}id")
 _COUNTED = re.compile(r"/|count|cell|cop(y|ies)|load|[dr]na|platelet|plt|wbc|rbc|area|volume|intensity|cost|income")
 
@@ -82,7 +74,13 @@ def _long_numbers(columns: Mapping[str, Cells]) -> list[str]:
     one_length = {}
     for name, cells in columns.items():
         numbers = cells.sorted_numbers
-        if len(numbers) < 10 or numbers[len(numbers) // 2] < (1e4 if name == unnamed(0) else 1e5) or numbers[0] < 0:
+        if len(numbers) < 10 or numbers[0] < 0 or (middle := numbers[len(numbers) // 2]) < 1e4:
+            continue
+        # Five digits may well be a measurement, but then they heap up in the middle of their range.
+        is_flat = cells.distinct == len(numbers) >= 40 and np.ptp(np.quantile(numbers, [0.25, 0.75])) > 0.4 * np.ptp(
+            numbers
+        )
+        if middle < 1e5 and name != unnamed(0) and not (is_flat and numbers[0] >= 1e4):
             continue
         is_rounded = np.mean(numbers % 10 == 0) > 0.5
         if cells.distinct < 10 or is_rounded or _whole_numbers(cells) is None or _COUNTED.search(key(name)):
@@ -100,7 +98,7 @@ def _is_row_number(name: str, cells: Cells) -> bool:
     if cells.distinct < rows or not rows or (numbers := _whole_numbers(cells)) is None:
         return False
     span, is_rising = np.ptp(numbers) + 1, (np.diff(numbers) > 0).all()
-    if names_a_row_number(name) or (name == unnamed(0) and (span == rows or rows >= 30 or is_rising)):
+    if _ROW_NUMBER.fullmatch(key(name)) or (name == unnamed(0) and (span == rows or rows >= 30 or is_rising)):
         return True
     return (span == rows and rows >= 10) or (span <= 1.5 * rows and rows >= 30)
 
@@ -119,8 +117,9 @@ def _is_date(name: str, cells: Cells) -> bool:
 def bookkeeping(columns: Mapping[str, Cells]) -> dict[str, str]:
     """The columns that are no measurements, each with what it is."""
     found = {}
+    is_redcap = any(_is_redcap(name, cells) for name, cells in columns.items())
     for name, cells in columns.items():
-        if _is_redcap(name, cells):
+        if is_redcap and (_is_redcap(name, cells) or (name.endswith("_complete") and cells.distinct <= 3)):
             found[name] = REDCAP
         elif not cells.filled:
             found[name] = "empty"

@@ -1,15 +1,15 @@
 """Which column holds the diagnosis, and which of its values mean the disease."""
 
 from collections.abc import Collection, Mapping, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 
 from wdbc_cli.errors import InputError, MissingSettingError
 from wdbc_cli.params import DataParams
 from wdbc_cli.tables.cells import Cells, Levels
+from wdbc_cli.tables.dataset import Layout
 from wdbc_cli.tables.names import listing, names_an_outcome, words
-from wdbc_cli.tables.notation import NO_NUMBER, is_number, level_key, plain_number
+from wdbc_cli.tables.notation import is_number, level_key, plain_number
 from wdbc_cli.tables.read.summaries import FOOT
 from wdbc_cli.tables.table import Table
 
@@ -30,28 +30,20 @@ _STATE = (
 _GOOD_NEWS = _STATE[1] | {"no", "non", "not", "free", "negative", "alive", "survived", "survival", "cured", "recovered"}
 
 
-@dataclass(frozen=True)
-class Outcome:
-    target: str
-    labels: np.ndarray  # (rows,) 1.0, 0.0, or NaN for a row with no label
-    positive: tuple[str, ...]
-    negative: tuple[str, ...]
-    left_out: dict[str, int]  # Reason -> rows
-
-    def name_of(self, values: Sequence[str]) -> str:
-        """What to call a class in a sentence."""
-        keys = {level_key(value) for value in values}
-        for word, spellings in zip(("malignant", "benign"), _TUMOUR, strict=True):
-            if _fits((*self.positive, *self.negative), _TUMOUR) and keys <= spellings - {"cancer"}:
-                return word
-        shown = listing(values, "or", quote="")
-        speaks = all(len(key) > 2 and not is_number(key) and key not in set().union(*_ANSWER, *_RESULT) for key in keys)
-        return shown if speaks else f"{self.target} = {shown}"
+def _class_name(target: str, values: Sequence[str], others: Sequence[str]) -> str:
+    """What to call a class in a sentence."""
+    keys = {level_key(value) for value in values}
+    for word, spellings in zip(("malignant", "benign"), _TUMOUR, strict=True):
+        if _fits((*values, *others), _TUMOUR) and keys <= spellings - {"cancer"}:
+            return word
+    shown = listing(values, "or", quote="")
+    speaks = all(len(key) > 2 and not is_number(key) and key not in set().union(*_ANSWER, *_RESULT) for key in keys)
+    return shown if speaks else f"{target} = {shown}"
 
 
 def diagnoses(cells: Cells) -> Levels:
     """The values of a target. "Unknown" and "pending" are no diagnosis."""
-    return cells.without(NO_NUMBER - {"-"} if "+" in cells.texts else NO_NUMBER).levels
+    return cells.without_gaps().levels
 
 
 def _fits(values: Collection[str], pair: tuple[set[str], set[str]]) -> bool:
@@ -112,7 +104,8 @@ def find_target(source: str, columns: Mapping[str, Cells], is_wdbc: bool, has_he
     raise MissingSettingError(found, "target", "which column holds the diagnosis", choices or list(columns))
 
 
-def read_outcome(table: Table, target: str, data: DataParams) -> Outcome:
+def read_outcome(table: Table, target: str, data: DataParams) -> tuple[Layout, np.ndarray, dict[str, int]]:
+    """The classes; each row's label, 1, 0 or NaN; and how many rows have none, by the reason."""
     cells = table.columns[target]
     if cells.distinct > MOST_VALUES:
         raise InputError(
@@ -147,9 +140,16 @@ def read_outcome(table: Table, target: str, data: DataParams) -> Outcome:
     labels = levels.mapped(1 if value in positive else 0 if value in negative else np.nan for value in values)
     blank = int(np.sum(levels.codes < 0))
     counts = {"no label": blank, "a label in neither class": int(np.isnan(labels).sum()) - blank}
-    return Outcome(
-        target, labels, tuple(positive), tuple(negative), {why: counts[why] for why in counts if counts[why]}
-    )
+    if blank > len(labels) / 3:
+        table.notes.append(
+            f"Caution: {blank} of {len(labels)} rows have no diagnosis, and are left out. "
+            "If a blank means the same as above, or no disease, fill it in."
+        )
+    if len(negative) > 1 and not data.negative:
+        table.notes.append(f'Column "{target}": {listing(negative)} all count as free of the disease.')
+    names = _class_name(target, positive, negative), _class_name(target, negative, positive)
+    layout = Layout(target, tuple(positive), tuple(negative), *names, leaves_others_out=bool(data.negative))
+    return layout, labels, {why: count for why, count in counts.items() if count}
 
 
 def _check_foot(table: Table, cells: Cells, levels: Levels, positive: Sequence[str]) -> None:

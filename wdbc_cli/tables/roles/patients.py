@@ -9,7 +9,7 @@ import pandas as pd
 from wdbc_cli.errors import InputError
 from wdbc_cli.tables.cells import Cells
 from wdbc_cli.tables.dataset import Layout
-from wdbc_cli.tables.names import names_a_person, names_a_site
+from wdbc_cli.tables.names import listing, names_a_person, names_a_site
 from wdbc_cli.tables.notation import MISSING, NO_NUMBER
 from wdbc_cli.tables.table import Table
 
@@ -17,7 +17,7 @@ from wdbc_cli.tables.table import Table
 _CHANCE = 1e-4
 _NO_ID = frozenset(text.casefold() for text in (*MISSING, *NO_NUMBER))
 # S01_2, S01-pre, S01 (2), S01b or S01R2
-_REPLICATE = r"^(.+?)(?:[-_. ]\d\d?|[-_. ][^\W\d]|(?<=\d)[-_. ]+\(?\w{1,10}\)?|(?<=\d)[^\W\d]\d?)$"
+_REPLICATE = r"^(.+?)(?:[-_. /#]\d\d?|[-_. /#][^\W\d]|(?<=\d)[-_. /#]+\(?\w{1,10}\)?|(?<=\d)[^\W\d]\d?)$"
 
 
 def row_ids(cells: Cells | None, rows: int) -> np.ndarray:
@@ -75,18 +75,27 @@ def find_replicates(cells: Cells, labels: np.ndarray) -> str | None:
     )
 
 
-def check_ties(table: Table, ties: dict[str, np.ndarray], layout: Layout) -> None:
-    """A blank id may stand for the one above it, as in a sheet whose cells were merged."""
-    name = layout.group or layout.id
+def people_of(table: Table, layout: Layout, labels: np.ndarray, stated_id: str | None) -> np.ndarray:
+    """A study's patients, by its id and group. A blank may stand for the one above, as where cells were merged."""
+    ties, name = ties_of(table, layout), layout.group or layout.id
     if name and (blank := np.flatnonzero(ties[name] < 0)).size:
         raise InputError(
             f"{table.at(blank[0], table.columns[name])} is blank ({len(blank)} row(s) are), so the patient is not "
             f"known. Fill it in; or pass over a row that is no patient (data.skip: [{table.lines[blank[0]]}]); or, if "
             "each row is another patient, name the column in data.drop and in neither data.id nor data.group."
         )
+    for name in ties.keys() - {stated_id}:
+        _check_not_sites(name, ties[name][ties[name] >= 0], labels[ties[name] >= 0])
+    people = patients(len(labels), list(ties.values()))
+    if (count := people.max() + 1) < len(labels):
+        same = f"first part of {listing(ties)}" if layout.group_pattern else listing(ties, "or")
+        table.notes.append(
+            f"Rows with the same {same} share a fold (data.group): {len(labels)} rows make {count} groups."
+        )
+    return people
 
 
-def check_not_sites(name: str, codes: np.ndarray, labels: np.ndarray) -> None:
+def _check_not_sites(name: str, codes: np.ndarray, labels: np.ndarray) -> None:
     """Folds of whole sites would make a study of 400 people one of 12."""
     groups = len(np.unique(codes))
     are_large = len(codes) >= (3 if names_a_site(name) else 8) * groups and (groups <= 30 or names_a_site(name))
@@ -97,7 +106,16 @@ def check_not_sites(name: str, codes: np.ndarray, labels: np.ndarray) -> None:
         )
 
 
-def copies(values: np.ndarray, have_ids: bool) -> np.ndarray:
+def with_copies(people: np.ndarray, values: np.ndarray, *, have_ids: bool, notes: list[str]) -> np.ndarray:
+    """A row whose copy is in the training set would be scored from memory."""
+    people = pd.factorize(people)[0]
+    tied = patients(len(people), [people, _copies(values, have_ids)])
+    if repeats := people.max() - tied.max():
+        notes.append(f"{repeats} row(s) repeat another in every feature, beyond chance; copies share a fold.")
+    return tied
+
+
+def _copies(values: np.ndarray, have_ids: bool) -> np.ndarray:
     """A code that is equal for rows which repeat one another beyond chance, and -1 for all others.
 
     Blanks come together, so they prove nothing. Against different ids, nor do common values, such as a panel of

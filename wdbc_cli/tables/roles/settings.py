@@ -1,7 +1,6 @@
 """The `data` settings, with each name spelled as the table spells it, and the changes that they make to its cells."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
 
 import numpy as np
 
@@ -101,8 +100,3 @@ def _with_ends(cells: Cells, changes: dict[str, str]) -> dict[str, str]:
 def marked(cells: Cells, name: str, missing: Mapping[str, list[str]], recode: Mapping[str, dict[str, str]]) -> Cells:
     """A column with its missing cells blank and its values recoded."""
     return cells.recoded(dict.fromkeys([*missing.get("*", ()), *missing.get(name, ())], "") | recode.get(name, {}))
-
-
-def all_marked(table: Table, data: DataParams, recode: Mapping[str, dict[str, str]]) -> Table:
-    columns = {name: marked(cells, name, data.missing, recode) for name, cells in table.columns.items()}
-    return replace(table, columns=columns)
