@@ -55,6 +55,17 @@ def test_flags_that_made_the_model_are_no_change(made):
     made(*PREDICT, status=2)
 
 
+def test_no_spelling_of_its_path_gets_a_stale_model_past_the_check(made):
+    Path("latest.npz").symlink_to("artifacts/panel/model.npz")
+    Path("results").symlink_to("artifacts/panel")
+    spellings = "latest.npz", "results/model.npz", "artifacts/panel/models/../model.npz"
+    assert all(calls(made, "--model", path) == ["positive", "negative"] for path in spellings)
+    made.edit({"data.positive": "control"})
+    for path in spellings:
+        made(*PREDICT, "--model", path, status=2)
+        assert "data.positive has changed" in made.said
+
+
 def test_a_copy_still_predicts_and_the_original_is_checked_from_anywhere(made, monkeypatch, tmp_path):
     shutil.copy(made.out / "panel/models/full.npz", "saved.npz")
     shutil.copytree(made.out / "panel", "archive/panel")

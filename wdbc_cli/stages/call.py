@@ -15,6 +15,7 @@ from wdbc_cli.stages.graph import STAGES
 from wdbc_cli.stages.store import holds_results
 
 PARAMS = "params.yaml"
+ARTIFACTS = "artifacts"
 AnyPath = str | os.PathLike[str]
 
 
@@ -32,7 +33,7 @@ class Call:
         self,
         params_file: AnyPath | None = None,
         flags: Mapping[str, Any] | None = None,
-        out: AnyPath = "artifacts",
+        out: AnyPath = ARTIFACTS,
         jobs: int | None = None,
         scheduler: str | None = None,
     ) -> None:
@@ -64,13 +65,24 @@ def default_file(call: Call) -> Path | None:
     """The parameter file to use where none is named: the one here, or else that of the study in `--out`."""
     here, home = Path(PARAMS).absolute(), home_of(call.out)
     if not here.exists():
-        return home
+        return home or _home_to_be(call)
     if home and not call.params_file and not here.samefile(home):
         raise InputError(
             f'"{call.out}" holds the study of "{home}", not of the {PARAMS} in this folder. '
             "Say which to use with --params, or choose another --out."
         )
     return here
+
+
+def _home_to_be(call: Call) -> Path | None:
+    """For an `--out` with no results yet, the params.yaml of the study that it would otherwise fill with WDBC's."""
+    out = call.out.resolve()
+    if call.params_file:
+        return None
+    if (out / PARAMS).is_file():
+        raise InputError(f'"{call.out}" is a study. For its results, use --out {call.out / ARTIFACTS}')
+    beside = out.parent / PARAMS
+    return beside if out.name == ARTIFACTS and beside.is_file() else None
 
 
 class Settings:

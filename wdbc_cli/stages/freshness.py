@@ -15,7 +15,7 @@ from wdbc_cli.params import Params, Section
 from wdbc_cli.params_file import load_params, value_at, with_files
 from wdbc_cli.record import RECORD, Record, read_record
 from wdbc_cli.stages import store
-from wdbc_cli.stages.call import Call, Settings, home_of
+from wdbc_cli.stages.call import ARTIFACTS, Call, Settings, home_of
 from wdbc_cli.stages.graph import STAGES, Stage, overlap
 from wdbc_cli.tables.limits import check_limit
 
@@ -79,17 +79,19 @@ def require_current(out: Path, model_path: Path) -> None:
 
     A copy elsewhere belongs to no study, and passes. So does a model that only another version of wdbc sets apart.
     """
-    model = model_path.absolute()
-    folder = next((each for each in model.parents[:2] if each.name in STAGES), None)
-    if folder is None:
-        return
-    recover_study(folder.parent)
-    if reason := _why_outdated(folder, model.relative_to(folder).as_posix(), out):
-        elsewhere = "" if folder.parent.resolve() == Path("artifacts").resolve() else f" --out {folder.parent}"
-        raise InputError(
-            f'"{model_path}" is out of date: {reason}. Run "wdbc {folder.name}{elsewhere}" to make it again, '
-            "or copy the file to another folder to use it as it is."
-        )
+    # A link may lead into the results, or out of them: a stage's folder may be one, and so may a file that DVC keeps.
+    spellings = model_path.absolute(), model_path.parent.resolve() / model_path.name, model_path.resolve()
+    for model in dict.fromkeys(spellings):
+        folder = next((each for each in model.parents[:2] if each.name in STAGES), None)
+        if folder is None:
+            continue
+        recover_study(folder.parent)
+        if reason := _why_outdated(folder, model.relative_to(folder).as_posix(), out):
+            elsewhere = "" if folder.parent.resolve() == Path(ARTIFACTS).resolve() else f" --out {folder.parent}"
+            raise InputError(
+                f'"{model_path}" is out of date: {reason}. Run "wdbc {folder.name}{elsewhere}" to make it again, '
+                "or copy the file to another folder to use it as it is."
+            )
 
 
 def _why_outdated(folder: Path, name: str, out: Path) -> str | None:
