@@ -8,13 +8,14 @@ import socket
 import subprocess
 import sys
 from functools import partial
+from unittest.mock import Mock
 
 import pytest
 from joblib import Parallel, delayed
 
 from wdbc_cli import versions, workers
 from wdbc_cli.errors import InputError, WorkerError
-from wdbc_cli.workers import cluster
+from wdbc_cli.workers import cluster, cores
 
 HOST = "127.0.0.1"
 
@@ -50,6 +51,13 @@ def test_our_workers_and_a_users_own_joblib_live_side_by_side_and_recover_from_a
 def test_an_error_in_one_task_is_raised_as_it_is_and_ends_the_rest_quietly():
     with workers.using(2), pytest.raises(ValueError, match="invalid literal"):
         workers.run("", [partial(int, "one"), *[int] * 3000])
+
+
+def test_the_workers_are_ended_even_by_a_loky_with_other_insides(monkeypatch):
+    executor = Mock(spec=["shutdown"])
+    monkeypatch.setattr(cores, "_executors", {2: executor})
+    cores.stop()
+    executor.shutdown.assert_called_once_with(kill_workers=True)
 
 
 @pytest.fixture

@@ -83,7 +83,8 @@ def stop() -> None:
         while _executors:
             _, executor = _executors.popitem()
             # loky forgets the tasks that wait, and would then fail on their numbers, with a traceback.
-            with executor._work_ids.mutex:
+            # It has no public way to drop them. If this one goes, the workers are ended all the same.
+            with suppress(AttributeError), executor._work_ids.mutex:
                 executor._work_ids.queue.clear()
             executor.shutdown(kill_workers=True)
 
