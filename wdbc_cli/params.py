@@ -330,7 +330,7 @@ class GruParams(SvmParams):
     """A GRU under an SVM, trained by Adam."""
 
     epochs: Count = Field(60, description="Epochs of training; the paper has 3000")
-    cells: Width = Field(128, description="Size of the GRU's state")
+    cells: Count = Field(128, description="Size of the GRU's state")
     dropout: float = Field(0.5, ge=0, lt=1, description="Dropout rate")
     dropout_on: Literal["state", "inputs"] = Field("state", description="The last state or, as published, the inputs")
 

@@ -111,4 +111,4 @@ def test_a_write_that_fails_leaves_the_earlier_results(shell):
     # Without -B, Python would leave cut bytecode files behind.
     done = shell(sys.executable, "-B", "-m", "wdbc_cli", "preprocess", "--jobs", 1, status=1, preexec_fn=small_disk)
     assert done.err.endswith("File too large. Earlier results are as they were.\n")
-    assert [path.read_text() for path in shell.folder.glob("artifacts/*/*")] == ["earlier"]
+    assert [path.read_text() for path in shell.folder.glob("artifacts/*preprocess*/*")] == ["earlier"]

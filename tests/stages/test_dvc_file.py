@@ -50,7 +50,7 @@ def repro(study, monkeypatch):
         built.clear()
         with Repo() as repo:
             repo.reproduce("dvc.yaml", **options)
-            assert repo.status() == {}
+            assert all(faults == ["always changed"] for faults in repo.status().values())
         return list(built)
 
     monkeypatch.setattr("dvc.stage.run._run", run_here)
@@ -69,7 +69,7 @@ def test_no_result_reaches_git_with_or_without_dvc(study, repro):
     study("run")
     assert (study.out / "kept/panel/predictions.csv").exists()
     own = {"labs.csv", "outside.csv", "params.yaml", "dvc.yaml", "dvc.lock"}
-    assert {name for name in staged_files() if not Path(name).name.startswith(".") and ".dvc/" not in name} <= own
+    assert {name for name in staged_files() if not name.startswith(".dvc")} <= own
     study("init", "--update")
     assert repro() == []
     subprocess.run(["rm", "-r", study.out], check=True)
@@ -93,6 +93,12 @@ def test_dvc_records_what_is_on_disk_through_edits_and_an_upgrade(study, repro, 
     assert 'Run "dvc repro --force"' in study.said
     assert study.snapshot() == before
     assert repro(force=True) == ["preprocess", "panel", "report"]
+
+    mine = pipeline()
+    mine["stages"]["preprocess"]["always_changed"] = True
+    Path("dvc.yaml").write_text(yaml.safe_dump(mine))
+    monkeypatch.setattr(versions, "method_digest", lambda: "a version after that")
+    assert repro() == ["preprocess", "panel", "report"]
 
 
 def test_a_command_says_when_an_update_is_due_and_it_keeps_what_the_user_added(study):
@@ -138,7 +144,7 @@ def test_dvc_takes_every_form_of_the_tables_path(study, repro, monkeypatch, path
     assert repro() == ([] if path is None else ["preprocess"])
 
 
-def test_the_first_releases_params_and_pipeline_run_over_its_results(study, repro):
+def test_the_first_releases_params_and_pipeline_run_over_its_results(study, repro, monkeypatch):
     tiny = dict(leaves(study.tree)) | {"data.cheap": ["ldh"], "classify.joint.epochs": 3}
     study.tree = yaml.safe_load((STORED / "params_0.1.yaml").read_text(encoding="utf-8"))
     released = dict(leaves(study.tree))
@@ -151,6 +157,12 @@ def test_the_first_releases_params_and_pipeline_run_over_its_results(study, repr
             (study.out / stage / name).write_bytes(b"Of version 0.1")
             record["files"][name] = sha256(b"Of version 0.1").hexdigest()
         (study.out / stage / "stage.json").write_text(json.dumps(record))
+
+    monkeypatch.setenv("DVC_STAGE", "report")  # As after an edit of report.prevalence alone
+    study("report", status=2)
+    assert study.said.count("\n") == 1
+    assert 'Run "wdbc init --update", then "dvc repro --force"' in study.said
+    monkeypatch.delenv("DVC_STAGE")
 
     study("preprocess")
     assert not [name for name in staged_files() if name.endswith(("expanded.csv", "predictions.csv"))]

@@ -15,6 +15,22 @@ def test_from_a_folder_with_no_params_file_the_studys_own_is_used(study, monkeyp
     assert study.snapshot("panel") == before
 
 
+def test_a_study_that_has_not_run_yet_is_not_filled_with_the_bundled_table(study, monkeypatch):
+    monkeypatch.chdir(study.folder.parent)
+    study("preprocess", "--out", "study/artifacts")
+    assert study.metrics("preprocess")["rows"] == 60
+
+
+@pytest.mark.parametrize("out", ["study", "study/artifacts/preprocess", "study/artifacts/preprocess/figures"])
+def test_an_out_that_is_one_folder_off_is_refused(study, monkeypatch, out):
+    study("preprocess")
+    before = sorted(study.folder.rglob("*"))
+    monkeypatch.chdir(study.folder.parent)
+    study("preprocess", "--out", out, status=2)
+    assert study.said.endswith("use --out study/artifacts\n")
+    assert sorted(study.folder.rglob("*")) == before
+
+
 def test_a_study_finds_its_params_file_from_any_out_and_after_a_move(study, monkeypatch, tmp_path):
     study("preprocess", "--out", "trials/first")
     monkeypatch.chdir(tmp_path)

@@ -25,7 +25,7 @@ def kill_after(allowed, patch):
 
     def mortal(action):
         def act(path, *arguments, **options):
-            if not str(path).endswith(".wdbc.lock") and next(steps) >= allowed:
+            if not str(path).endswith(".wdbc/lock") and next(steps) >= allowed:
                 raise KilledError
             return action(path, *arguments, **options)
 

@@ -1,7 +1,6 @@
 """Running stages, after any earlier one that is missing or stale."""
 
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -63,11 +62,11 @@ class Runner:
         self.force = force
         self.answered = answered
         self.dvc = dvc_file.DvcRun.current()
+        guards.require_no_stage(self.out)
         freshness.recover_study(self.out)
         self.settings = Settings(call, default_file(call))
         self.done: dict[str, Step] = {}
         self.has_cheap = False
-        self.pipeline_is_outdated = False
 
     def run(self, stages: Sequence[Stage], tracker: workers.Tracker) -> "Results":
         self.settings.params(self.call)  # Any fault in them is reported before a folder is made
@@ -144,13 +143,13 @@ class Runner:
         if reason or is_forced or old is None:
             if step.stage is PREPROCESS:
                 guards.require_own_table(new, step.call, self.settings, alone=self.named == [PREPROCESS])
-            self.require_recordable(name, reason)
+            self.require_recordable(step, reason)
             self.say(f"Running {name}." if is_named else f"Running {name} first: {reason}.{self.kept(new)}")
             self.build(step)
             return
         current = replace(new, notes=old.notes, versions=old.versions, files=old.files)
         if old.look != new.look:
-            self.require_recordable(name, "its figures are out of date")
+            self.require_recordable(step, "its figures are out of date")
             self.say(f"Redrawing the figures of {name}.{self.kept(new)}")
             self.redraw(step, current)
             return
@@ -162,13 +161,14 @@ class Runner:
     def may_write(self, stage: str) -> bool:
         return self.dvc is None or self.dvc.may_write(self.out / stage)
 
-    def require_recordable(self, stage: str, reason: str | None) -> None:
-        if not self.may_write(stage):
-            mend = f'{UPDATE}, then "dvc repro --force"' if self.pipeline_is_outdated else 'Run "dvc repro --force"'
-            raise InputError(
-                f"DVC passed over {stage}, but {reason}. Made here, its new results would not be recorded. "
-                f"{mend}, which trains only what is stale."
-            )
+    def require_recordable(self, step: Step, reason: str | None) -> None:
+        """DVC records only the stage that it runs, and locks that stage's inputs against a `dvc commit` from here."""
+        if self.may_write(step.stage.name):
+            return
+        mend = f'{UPDATE}, then "dvc repro --force"' if self.pipeline_is_outdated(step) else 'Run "dvc repro --force"'
+        raise InputError(
+            f"DVC skipped {step.stage.name}, but {reason}. {mend}, which trains only what is stale and records it."
+        )
 
     def kept(self, record: Record) -> str:
         inherited = {key: value for key, value in record.flags.items() if key not in self.call.flags}
@@ -204,16 +204,20 @@ class Runner:
             for line in data_messages(results):
                 self.say(line)
             self.has_cheap = bool(results.data.cheap)
-            self.check_pipeline(step)
+            if self.pipeline_is_outdated(step):
+                self.say(f"{dvc_file.DVC_YAML} no longer lists this study's stages and inputs. {UPDATE}.")
         elif step.stage.name == "panel" and self.answered:
             self.answered(results)
 
-    def check_pipeline(self, step: Step) -> None:
+    def pipeline_is_outdated(self, step: Step) -> bool:
         file = self.settings.file(step.call)
         if file is None or file.name != PARAMS or any(key.startswith("data") for key in step.call.flags):
-            return
-        with suppress(InputError):  # A damaged dvc.yaml is no reason to stop wdbc
-            wanted = dvc_file.pipeline(self.settings.read(file), has_cheap=self.has_cheap)
-            self.pipeline_is_outdated = dvc_file.is_outdated(dvc_file.read_pipeline(file.parent), wanted)
-        if self.pipeline_is_outdated:
-            self.say(f"{dvc_file.DVC_YAML} no longer lists this study's stages and inputs. {UPDATE}.")
+            return False
+        try:
+            tree = dvc_file.read_pipeline(file.parent)
+        except InputError:  # A damaged dvc.yaml is no reason to stop wdbc
+            return False
+        # Until the table is read, only the pipeline shows that it is WDBC, whose cheap panel needs no naming.
+        is_read = PREPROCESS.name in self.done
+        has_cheap = self.has_cheap if is_read else bool(step.params.data.cheap) or "tune" in tree.get("stages", {})
+        return dvc_file.is_outdated(tree, dvc_file.pipeline(self.settings.read(file), has_cheap=has_cheap))

@@ -27,7 +27,9 @@ def quiet(message: str) -> None:
 
 
 def lock_of(out: Path) -> FileLock:
-    return FileLock(out / ".wdbc.lock")
+    """In a folder of its own, to stay out of git: the `.gitignore` of `out` is DVC's, or the user's."""
+    hide_from_git(out / ".wdbc")
+    return FileLock(out / ".wdbc" / "lock")
 
 
 @contextmanager
