@@ -12,6 +12,7 @@ import pandas as pd
 import pytest
 import yaml
 from hypothesis import settings
+from PIL import Image
 
 from wdbc_cli.cli.app import run_command
 from wdbc_cli.params import DataParams
@@ -90,6 +91,17 @@ def wdbc(tmp_path, monkeypatch, capsys):
     return run
 
 
+@pytest.fixture
+def undrawn(monkeypatch):
+    """Blank figures, for a command run in this process with one job: drawing is most of a small study's time."""
+
+    def sketch(picture, folder, extensions):
+        for extension in extensions:
+            Image.new("RGB", (4, 4)).save(folder / f"{picture.name}.{extension}", "png")
+
+    monkeypatch.setattr("wdbc_cli.stages.drawing._save", sketch)
+
+
 @pytest.fixture(scope="session")
 def quick():
     return QUICK
@@ -154,7 +166,7 @@ def wdbc_run(tmp_path_factory):
     """A finished quick study of WDBC. Tests read it, and copy it if they must write."""
     shell = Shell(tmp_path_factory.mktemp("wdbc"))
     shell.write_params()
-    shell.result = shell("wdbc", "run")
+    shell.result = shell("wdbc", "run", "--jobs", 1)
     return shell
 
 

@@ -8,6 +8,8 @@ import yaml
 
 from wdbc_cli.cli import terminal
 
+pytestmark = pytest.mark.usefixtures("undrawn")
+
 
 def imported(shell, *arguments):
     done = shell(sys.executable, "-X", "importtime", *arguments)

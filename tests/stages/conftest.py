@@ -8,9 +8,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import yaml
-from PIL import Image
-
-from wdbc_cli.stages import drawing
 
 TINY = {
     "papers": False,
@@ -30,11 +27,6 @@ def labs(rows=60, seed=0):
     values = {name: (rng.normal(10, 1, rows) + shift * ill).round(2) for name, shift in (("crp", 2.5), ("ldh", 1))}
     ids = [f"PATIENT-{index:03d}" for index in range(rows)]
     return pd.DataFrame({"id": ids, **values, "outcome": np.where(ill, "case", "control")})
-
-
-def sketch(picture, folder, extensions):
-    for extension in extensions:
-        Image.new("RGB", (4, 4)).save(folder / f"{picture.name}.{extension}", "png")
 
 
 class Study:
@@ -76,14 +68,12 @@ class Study:
         return json.loads((self.out / stage / "metrics.json").read_text())
 
     def snapshot(self, stage=""):
-        files = (path for path in Path(self.out, stage).rglob("*") if path.is_file() and path.name != ".wdbc.lock")
+        files = (path for path in Path(self.out, stage).rglob("*") if path.is_file() and path.parent.name != ".wdbc")
         return {path.relative_to(self.out).as_posix(): path.read_bytes() for path in files}
 
 
 @pytest.fixture
-def new_study(wdbc, monkeypatch):
-    monkeypatch.setattr(drawing, "_save", sketch)
-
+def new_study(wdbc, undrawn, monkeypatch):
     def make(folder):
         folder.mkdir(exist_ok=True)
         monkeypatch.chdir(folder)

@@ -58,19 +58,19 @@ def test_the_panel_stage_agrees_with_classify_and_with_its_own_costs(wdbc_run):
     assert panel["reflex"]["scores"]["sensitivity"]["value"] > 0.92
 
 
-def test_a_users_table_keeps_its_ids_levels_and_text(clinic_run):
+def test_a_users_table_keeps_its_ids_levels_and_text(clinic_run, wdbc, undrawn):
     expanded = clinic_run.table("oof-expand/expanded.csv", dtype={"id": str})
     assert expanded.id[7] == "0007"
     assert set(expanded.scan) <= {"clear", "shadow"}
     assert expanded["'=1+1"].notna().all()
     assert clinic_run.metrics("preprocess")["missing_cells"] == 17
     assert clinic_run.metrics("classify")["vs_full"]["selected"]["verdict"] == "inferior"
-    assert "$\\price$ [bold]" in clinic_run("wdbc", "preprocess", "--out", "other").out
+    assert "$\\price$ [bold]" in wdbc("preprocess", "--params", clinic_run.folder / "params.yaml", "--jobs", 1).out
 
 
-def test_reproduce_sets_the_published_figures_among_ours(shell):
+def test_reproduce_sets_the_published_figures_among_ours(wdbc, shell):
     shell.write_params()
-    done = shell("wdbc", "reproduce", "--splits", 3, "--epochs", 40)
+    done = wdbc("reproduce", "--splits", 3, "--epochs", 40, "--jobs", 1)
     table, splits = shell.table("reproduce/comparison.csv"), shell.table("reproduce/splits.csv")
     assert "will take roughly" in done.err
     assert len(table) == 6 + 7 * 3
