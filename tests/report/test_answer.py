@@ -9,14 +9,16 @@ from hypothesis import strategies as st
 
 from wdbc_cli.params import NameParams
 from wdbc_cli.report.answer import answer_of
-from wdbc_cli.report.cautions import doubts
+from wdbc_cli.report.cautions import doubts, gap_in_words
 from wdbc_cli.report.summary import summary
 from wdbc_cli.study.evaluation.disparities import Gap
 from wdbc_cli.study.evaluation.intervals import Estimate
-from wdbc_cli.study.panels.results import Availability
+from wdbc_cli.study.panels.results import AmongMeasured, Availability
 
 LOW, HIGH = Estimate(0.7, 0.6, 0.8), Estimate(0.97, 0.9, 0.99)
-IN_COHORT = "validation.cohorts.later.models.recommended"
+UNPROVEN = AmongMeasured("=1+1", 60, Estimate(0, -0.1, 0.1), "inconclusive")
+MODELS = "validation.cohorts.later.models"
+IN_COHORT = f"{MODELS}.recommended"
 CALM = {
     "validation": None,
     "panel.subgroup_gaps": (),
@@ -35,7 +37,7 @@ CAUTIONS = {
     "The protocol clearly misses the aim of 90% sensitivity.": {"panel.reflex.aims.sensitivity_is": "missed"},
     "The 10% of patients with none of these tests count as errors.": {"panel.recommended.no_call": 0.1},
     "the saved one costs": {"panel.reflex.steps": lambda steps: tuple(replace(each, cost=90) for each in steps)},
-    "this model needs 900 patients": {
+    "fitting the recommended panel reliably takes 900 patients": {
         "panel.sample_size.recommended": lambda size: replace(size, for_shrinkage=900, needed=900, enough=False)
     },
     "only 20% of folds picked exactly this panel": {"panel.recommended.agreement": 0.2},
@@ -78,9 +80,13 @@ def test_the_table_counts_the_calls_that_were_made(ward, changed, prevalence, pa
     [
         (
             {"panel.promising.patients_needed": 843},
-            "A promising panel is C-reactive protein. Settling it would take a new study of about 850",
+            "A promising panel is C-reactive protein. Settling it would take a new study of about 840",
         ),
-        ({"panel.promising.patients_needed": 10**6}, "no practical study could settle it"),
+        ({"panel.promising.patients_needed": 10**6}, "No practical study could settle it"),
+        ({"panel.promising.patients_needed": 1004}, "about 1,000 patients"),
+        ({"panel.promising.loses_specificity": True}, "But it clearly raises more false alarms. Settling its AUC"),
+        ({"panel.promising.among_measured": (UNPROVEN,)}, "It must also hold among those who have =1+1."),
+        ({"panel.margin": 0.005}, "cases, even an equally good panel could not pass."),
         ({"panel.promising.vs_full": Estimate(0, -0.01, 0.01)}, "more patients must have the tests that it omits"),
         ({"panel.promising": None}, "The next best is C-reactive protein. It loses 0.0"),
         ({"panel.promising": None, "panel.frontier": ()}, "no cheaper panel to try"),
@@ -90,6 +96,7 @@ def test_the_table_counts_the_calls_that_were_made(ward, changed, prevalence, pa
 def test_with_nothing_smaller_to_recommend_it_says_so(ward, changed, changes, said):
     cheap = ward.panel.cheap
     hopeful = replace(cheap, verdict="inconclusive", vs_full=Estimate(-0.03, -0.06, 0), patients_needed=500)
+    hopeful = replace(hopeful, loses_specificity=False)
     base = {
         "panel.recommended": ward.panel.full,
         "panel.frontier": (cheap,),
@@ -102,6 +109,34 @@ def test_with_nothing_smaller_to_recommend_it_says_so(ward, changed, changes, sa
     assert said in text
 
 
+@pytest.mark.parametrize(("cost", "is_shown"), [(4, True), (5, False)])
+def test_a_promising_panel_at_half_the_recommended_cost_is_shown(ward, changed, cost, is_shown):
+    answer = answer_of(changed(CALM | {"panel.promising": replace(ward.panel.cheap, cost=cost)}))
+    assert (list(answer.table.frame()["Option"])[:2] == ["Recommended", "Promising"]) == is_shown
+    assert ("promising, but unproven, is C-reactive protein." in answer.texts[1]) == is_shown
+    assert answer.table.marked == [0]
+
+
+@pytest.mark.parametrize(("auc", "is_explained"), [(LOW, True), (HIGH, False)])
+def test_a_protocol_with_a_low_auc_is_explained(changed, auc, is_explained):
+    answer = answer_of(changed(CALM | {"panel.reflex.scores.auc": auc, "panel.full.scores.auc": HIGH}))
+    assert ("Stopping early lowers the protocol's AUC" in answer.table.note) == is_explained
+    assert "cuts the mean cost from 8 to" in answer.texts[1]
+
+
+@pytest.mark.parametrize(
+    ("column", "levels", "said"),
+    [
+        ("sex", ("0", "1"), "By sex, sensitivity is 70% in group 0, but 97% in group 1."),
+        ("sex", ("not stated", "0", "1"), 'By sex, sensitivity is 70% in the group "not stated", but 97% in the rest.'),
+        ("ward", ("east", "2"), "Sensitivity is 70% at east, but 97% at site 2."),
+    ],
+)
+def test_a_gap_between_levels_with_no_names_can_be_read_aloud(changed, column, levels, said):
+    gap = Gap(column, levels[0], levels[1:], "recommended", "sensitivity", LOW, HIGH, LOW)
+    assert gap_in_words(gap, {}, changed({"params.data.names": {}})) == said
+
+
 def test_a_named_panel_that_passes_is_not_denied(ward, changed):
     text = text_of(changed(CALM | {"panel.recommended": ward.panel.full}))
     assert text.startswith("The search found no smaller panel that is surely as good")
@@ -112,7 +147,10 @@ def test_a_named_panel_that_passes_is_not_denied(ward, changed):
     ("auc", "said"), [(Estimate(0.62, 0.49, 0.7), "cannot be told from"), (Estimate(0.56, 0.52, 0.6), "barely beat")]
 )
 def test_matching_a_useless_reference_is_no_answer(changed, auc, said):
-    answer = answer_of(changed({"panel.full.scores.auc": auc}))
+    lucky = answer_of(changed({"panel.full.scores.auc": auc, "panel.recommended.scores.auc": LOW}))
+    assert lucky.headline.startswith("All six")
+    assert "A smaller one does beat chance" in lucky.texts[1]
+    answer = answer_of(changed({"panel.full.scores.auc": auc, "panel.recommended.scores.auc": auc}))
     assert answer.headline == f"Even all six measurements together {said} chance."
     assert "Recommended" not in list(answer.table.frame()["Option"])
     assert not answer.table.marked
@@ -133,6 +171,10 @@ def test_each_caution_reaches_the_first_screen_only_with_its_cause(changed, said
         (
             {f"{IN_COHORT}.scores": None, f"{IN_COHORT}.mostly_unmeasured": ("crp",)},
             "the recommended panel could not be validated, for lack of C-reactive protein",
+        ),
+        (
+            {f"{MODELS}.{name}.mostly_unmeasured": ("crp",) for name in ("recommended", "reflex")},
+            "the recommended panel and the protocol could not be validated, for lack of C-reactive protein.",
         ),
         ({"validation.cohorts.later.shift.rows_from_study": 90}, "90 of the rows are the study's own"),
     ],

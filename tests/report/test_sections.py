@@ -11,12 +11,14 @@ from wdbc_cli.report.blocks import Caution
 from wdbc_cli.report.findings import what_it_found
 from wdbc_cli.report.sections import comparisons, cut_offs, model_methods, on_paper, panels, protocol, value
 from wdbc_cli.report.sections.checklist import ITEMS, checklist
+from wdbc_cli.report.sections.data import prices
 from wdbc_cli.report.sections.methods import methods
 from wdbc_cli.report.sections.validation import cohort_blocks, cohorts_of
 from wdbc_cli.study.evaluation.calibration import Calibration
 from wdbc_cli.study.evaluation.curves import NetBenefit
 from wdbc_cli.study.evaluation.intervals import UNKNOWN, Estimate
 from wdbc_cli.study.evaluation.scores import Counts
+from wdbc_cli.study.panels.results import AmongMeasured
 
 RARE = {"params.report.prevalence": 0.05}
 
@@ -35,7 +37,12 @@ def test_a_mean_count_is_never_rounded_into_a_false_claim(counts, said):
     assert what_it_found(counts).startswith(said)
 
 
-def test_a_sensitivity_that_falls_short_is_not_shown_as_its_aim(ward):
+def test_a_sensitivity_that_falls_short_is_not_shown_as_its_aim(ward, changed):
+    short = {
+        "panel.recommended.scores.at_threshold.sensitivity.value": 0.8997,
+        "panel.recommended.sensitivity_is": "near",
+    }
+    assert cut_offs.rule_out_table(changed(short)).rows[0][3].main == "89.97%"
     said = protocol.against_aim(ward.findings, Estimate(0.8997, 0.85, 0.95), "near")
     assert said.startswith("Its sensitivity, 89.97% (85.00–95.00%), falls short of the aim of 90%")
 
@@ -79,6 +86,44 @@ def test_a_verdict_that_its_auc_does_not_explain_gives_its_reason(ward):
     assert panels.verdict_of(ward.findings, point) == "non-inferior"
     assert "less specific" in panels.verdict_of(ward.findings, replace(point, loses_specificity=True))
     assert "who had a test" in panels.verdict_of(ward.findings, replace(point, verdict="inconclusive"))
+
+
+def test_a_cheaper_panel_that_keeps_the_auc_is_not_passed_over_in_silence(ward, changed):
+    def said(**faults):
+        cheaper = replace(ward.panel.recommended, cost=3, **faults)
+        return " ".join(panels.passed_over(changed({"panel.frontier": (cheaper, ward.panel.recommended)})))
+
+    unproven = AmongMeasured("=1+1", 60, Estimate(0, -0.1, 0.1), "inconclusive")
+    assert "not shown among those who had =1+1" in said(verdict="inconclusive", among_measured=(unproven,))
+    assert "clearly raises more false alarms" in said(loses_specificity=True)
+    assert not said(verdict="inferior", vs_full=Estimate(-0.2, -0.3, -0.1))
+
+
+def test_ruled_in_is_not_taken_for_certain(changed):
+    findings = changed(RARE)
+    scores = findings.protocol.scores
+    found, alarms = 0.05 * scores.sensitivity.value, 0.95 * (1 - scores.specificity.value)
+    assert f"{found / (found + alarms):.0%} of those patients have the disease" in protocol.outcome(findings)
+
+
+def test_a_conservative_cut_off_states_its_confidence(changed):
+    _, sentence, *_ = cut_offs.cut_offs(changed({"params.evaluation.threshold": "conservative"}))
+    assert sentence.endswith("at least 90% of cases, with 95% confidence.")
+
+
+def test_prices_have_a_column_of_set_ups_only_with_set_ups(ward, changed):
+    assert "Set-up" in prices(ward.findings).header
+    table = prices(changed({"data.setups": ()}))
+    assert (table.header, table.text_columns) == (["Item", "Cost"], 1)
+
+
+def test_a_protocol_that_is_miscalibrated_in_a_cohort_is_said_to_be(changed):
+    too_high = {"validation.cohorts.later.models.reflex.calibration.intercept": Estimate(-1.4, -2, -0.8)}
+    (cohort,) = cohorts_of(changed(too_high | {"validation.cohorts.later.unlabelled_rows": 22}))
+    size, *_, of_protocol = cohort.in_words()
+    assert "22 rows had no label in either class" in size
+    assert of_protocol.startswith("The protocol")
+    assert "too high on average" in of_protocol
 
 
 def test_comparisons_say_whether_a_test_adds_or_replaces(ward):
@@ -132,12 +177,19 @@ def test_a_model_that_is_not_validated_has_its_counts_and_no_scores(changed):
         "mostly_unmeasured": ("crp",),
         "unmeasured": {"crp": 198},
     }
-    (cohort,) = cohorts_of(changed({"validation.cohorts.later.models.cheap": lambda model: replace(model, **lacking)}))
-    said = "The cheap panel is not validated: of the rows that need each test, 198 of 200 lack C-reactive protein."
+    models = "validation.cohorts.later.models"
+    changes = {f"{models}.{name}": lambda model: replace(model, **lacking) for name in ("reflex", "cheap", "full")}
+    changes |= {f"{models}.reflex.needed": {"crp": 199}}
+    (cohort,) = cohorts_of(changed(changes))
+    said = (
+        "The protocol is not validated: C-reactive protein is missing in 198 of 199 rows, counting only those who "
+        "reach the test. "
+        "The cheap panel and the full panel are not validated: C-reactive protein is missing in 198 of 200 rows."
+    )
     assert Caution(said) in list(cohort.in_words())
     assert "Cheap panel" not in list(cohort.scores_table().frame()["Option"])
     sentence, table = cohort_blocks(replace(cohort.result, models={"cheap": cohort.models["cheap"]}))
-    assert "198 of 200 lack crp" in sentence
+    assert "crp is missing in 198 of 200 rows" in sentence
     assert not table.rows
 
 

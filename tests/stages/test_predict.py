@@ -74,7 +74,7 @@ def test_referred_rows_stay_in_the_denominator(cohort, reflex, capsys):
     printed = capsys.readouterr()
     scored = json.loads(printed.out)
     assert scored["referred_rows"] == referred > 0
-    assert f"the {referred} referred" in printed.err
+    assert f"those referred ({referred})" in printed.err
     assert sum(scored["confusion"].values()) == 300
 
 

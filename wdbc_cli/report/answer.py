@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 from wdbc_cli.report import words
 from wdbc_cli.report.cautions import Doubt, doubts
-from wdbc_cli.report.findings import Findings, phrase_for
+from wdbc_cli.report.findings import Findings, beats_chance, phrase_for
 from wdbc_cli.report.sections.panels import own_panels, to_settle
 from wdbc_cli.report.sections.protocol import is_dearer_than_scored
 from wdbc_cli.report.table import Cell, Number, Table
@@ -17,6 +17,8 @@ MOST_WORDS = 150
 MOST_NAME_WORDS = 14
 MOST_NAME_LETTERS = 100
 RARE = 0.01
+FAR_CHEAPER = 0.5  # Beside a recommended panel, a promising one is shown if it costs at most this share of it
+LOWER_AUC = 0.01  # A protocol whose AUC is this far below the full panel's gets a word of explanation
 SAVING = 0.9  # The protocol is worth a sentence if it costs less than this share of the recommended panel
 
 
@@ -89,16 +91,17 @@ def verdict(findings: Findings) -> list[str]:
     if not findings.is_informative:
         return uninformative(findings)
     if findings.has_smaller_panel:
-        return [*smaller_panel(findings), *protocol_saving(findings)]
+        return [*smaller_panel(findings), *protocol_saving(findings), *far_cheaper_panel(findings)]
     return [*no_smaller_panel(findings), *protocol_saving(findings)]
 
 
 def uninformative(findings: Findings) -> list[str]:
     auc = findings.panel.full.scores.auc
-    return [
-        f"Even {findings.everything} together {'barely beat' if auc.low > 0.5 else 'cannot be told from'} chance.",
-        f"The AUC is {interval(auc)}, where guessing scores 0.5. Matching that means little, so no panel is advised.",
-    ]
+    finding = f"{findings.everything} together {'barely beat' if auc.low > 0.5 else 'cannot be told from'} chance."
+    why = f"The AUC is {interval(auc)}, where guessing scores 0.5. Matching that means little, so no panel is advised."
+    if beats_chance(findings.panel.recommended.scores.auc):
+        return [words.capitalised(finding), why, "A smaller one does beat chance, but it is one of several tried."]
+    return [f"Even {finding}", why]
 
 
 def smaller_panel(findings: Findings) -> list[str]:
@@ -156,14 +159,27 @@ def given_up(findings: Findings) -> str:
 
 
 def runner_up(findings: Findings) -> tuple[str, Point] | None:
-    """With no smaller panel to recommend: the one that a reader will ask about, and its label."""
+    """A panel that is not recommended, but that a reader will ask about, and its label."""
     panel = findings.panel
-    if findings.has_smaller_panel or not findings.is_informative:
+    if not findings.is_informative:
+        return None
+    if findings.has_smaller_panel:
+        if panel.promising and panel.promising.cost <= FAR_CHEAPER * panel.recommended.cost:
+            return "Promising", panel.promising
         return None
     if panel.promising:
         return "Promising", panel.promising
     smaller = [point for point in panel.frontier if not findings.is_full(point)]
     return ("Next best", max(smaller, key=lambda point: point.scores.auc.value)) if smaller else None
+
+
+def far_cheaper_panel(findings: Findings) -> Iterator[str]:
+    if second := runner_up(findings):
+        yield f"Far cheaper and promising, but unproven, is {named_or_counted(findings, second[1])}."
+
+
+def named_or_counted(findings: Findings, point: Point) -> str:
+    return listed(findings, point) or f"a panel of {counted(len(point.measurements), 'measurement')}"
 
 
 def no_smaller_panel(findings: Findings) -> list[str]:
@@ -176,9 +192,9 @@ def no_smaller_panel(findings: Findings) -> list[str]:
     if second is None:
         return [headline, "The costs and the settings left no cheaper panel to try."]
     point = second[1]
-    names = listed(findings, point) or f"a panel of {counted(len(point.measurements), 'measurement')}"
+    names = named_or_counted(findings, point)
     if panel.promising and point.patients_needed:
-        return [headline, f"A promising panel is {names}. {to_settle(findings, point)}"]
+        return [headline, f"A promising panel is {names}.", *to_settle(findings, point)]
     return [headline, f"The next best is {names}. It {shortcoming(findings, point)}."]
 
 
@@ -196,7 +212,17 @@ def protocol_saving(findings: Findings) -> list[str]:
     saves = findings.protocol.cost < SAVING * findings.recommended.cost
     if not saves or len(findings.panel.reflex.steps) == 1 or is_dearer_than_scored(findings):
         return []
-    return [f"Testing step by step cuts the mean cost to {findings.protocol.shown_cost}."]
+    before, after = findings.recommended.shown_cost, findings.protocol.shown_cost
+    return [f"Testing step by step cuts the mean cost from {before} to {after}."]
+
+
+def table_note(findings: Findings) -> str:
+    """Those who stop early are ranked by a rough risk, which lowers the AUC even where their calls are right."""
+    note = "Cross-validated, with 95% intervals."
+    shortfall = findings.panel.full.scores.auc.value - findings.protocol.scores.auc.value
+    if len(findings.panel.reflex.steps) > 1 and shortfall >= LOWER_AUC:
+        note += " Stopping early lowers the protocol's AUC; compare its errors."
+    return note
 
 
 def options_table(findings: Findings) -> Table:
@@ -204,7 +230,8 @@ def options_table(findings: Findings) -> Table:
         findings.options[name] for name in ("recommended", "reflex", "cheap", "full") if name in findings.options
     ]
     if second := runner_up(findings):
-        options.insert(0, findings.panel_option("runner_up", second[1], second[0]))
+        place = 1 if findings.has_smaller_panel else 0
+        options.insert(place, findings.panel_option("runner_up", second[1], second[0]))
     patients = crowd(findings)
     rows: list[list[Cell]] = [
         [
@@ -220,6 +247,6 @@ def options_table(findings: Findings) -> Table:
         f"In {patients:,} patients, {whole(patients * findings.prevalence)} with the disease",
         ["Option", "Cost each", "AUC", "Missed cases", "False alarms"],
         rows,
-        note="Cross-validated, with 95% intervals.",
+        note=table_note(findings),
         marked=[options.index(findings.recommended)] if findings.is_advisable else [],
     )

@@ -1,18 +1,18 @@
 """Whatever should change how the answer is read, the gravest first. The sections say more of each."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from wdbc_cli.report import words
 from wdbc_cli.report.findings import Findings, phrase_for
-from wdbc_cli.report.names import Names
 from wdbc_cli.report.sections.protocol import is_dearer_than_scored, saved_cost
 from wdbc_cli.report.sections.sample_size import risks_overfitting
 from wdbc_cli.report.sections.validation import cohorts_of
 from wdbc_cli.report.words import about, agreeing, counted
 from wdbc_cli.study.description import Description
 from wdbc_cli.study.evaluation.disparities import SMALLEST_GAP, Gap
+from wdbc_cli.study.evaluation.intervals import Estimate
 from wdbc_cli.study.evaluation.subgroups import Subgroup
 from wdbc_cli.study.panels.gaps import COMMONLY_HAD
 
@@ -33,6 +33,7 @@ def doubts(findings: Findings) -> list[Doubt]:
         return of_the_table
     kinds = (
         failed_validation,
+        unreachable_margin,
         unequal_groups,
         rare_tests,
         unmet_aim,
@@ -69,13 +70,19 @@ def failed_validation(findings: Findings) -> Iterator[Doubt]:
             yield Doubt("validation", f"In {cohort.name}, {failure}.")
 
 
+def unreachable_margin(findings: Findings) -> Iterator[Doubt]:
+    if findings.is_too_small_for_margin:
+        few = counted(findings.smaller_class, "case" if findings.smaller_class == findings.cases else "control")
+        yield Doubt("sample size", f"With only {few}, even an equally good panel could not pass.")
+
+
 def unequal_groups(findings: Findings) -> Iterator[Doubt]:
     panel = findings.panel
     if panel.subgroup_gaps:
         gap = gravest(panel.subgroup_gaps)
-        yield Doubt("subgroups", gap_in_words(gap, panel.subgroups[gap.column], findings.names))
+        yield Doubt("subgroups", gap_in_words(gap, panel.subgroups[gap.column], findings))
     if panel.sites and panel.sites.gaps:
-        yield Doubt("sites", gap_in_words(gravest(panel.sites.gaps), panel.sites.by_site, findings.names))
+        yield Doubt("sites", gap_in_words(gravest(panel.sites.gaps), panel.sites.by_site, findings))
 
 
 def gravest(gaps: Sequence[Gap]) -> Gap:
@@ -83,26 +90,34 @@ def gravest(gaps: Sequence[Gap]) -> Gap:
     return min(gaps, key=lambda gap: (gap.score != "sensitivity", gap.model == "reflex"))
 
 
-def gap_in_words(gap: Gap, levels: Mapping[str, Subgroup], names: Names) -> str:
-    where, elsewhere = sides_of(gap, names)
-    whose = "The protocol's " if gap.model == "reflex" else ""
-    said = f"{whose}{gap.score} is {about(gap.in_level.value)} {where}, but {about(gap.in_others.value)} {elsewhere}"
+def gap_in_words(gap: Gap, levels: Mapping[str, Subgroup], findings: Findings) -> str:
+    whose = "the protocol's " if gap.model == "reflex" else ""
+    said = contrast(findings, gap, f"{whose}{gap.score}", lambda share: about(share.value))
     if gap.score == "specificity" and len(gap.others) == 1:
         # One cut-off for two groups trades false alarms in one for missed cases in the other.
         here, there = (levels[level].at_threshold[gap.model].sensitivity.value for level in (gap.level, *gap.others))
         if abs(here - there) >= SMALLEST_GAP:
             said += f"; sensitivity is {about(here)} and {about(there)}"
-    return f"{words.capitalised(said)}."
+    return f"{said}."
 
 
-def sides_of(gap: Gap, names: Names) -> tuple[str, str]:
-    """Where the score is low, and where it is not: "in women", "in men"."""
+def contrast(findings: Findings, gap: Gap, subject: str, shown: Callable[[Estimate], str]) -> str:
+    """As in "Sensitivity is 70% in women, but 97% in men". Levels with no given name need their column beside them."""
+    names, site = findings.names, findings.data.site
+    is_site = site is not None and gap.column == site.name
+    is_named = all(names.given_level(gap.column, level) for level in (gap.level, *gap.others))
 
     def where(level: str) -> str:
-        given = names.given_level(gap.column, level)
-        return f"in {words.short(given)}" if given else f"where {names(gap.column)} is {words.short(level)}"
+        name = names.level(gap.column, level)
+        if is_site:
+            return f"at site {name}" if name.isdigit() else f"at {name}"
+        if is_named:
+            return f"in {name}"
+        return f"in group {name}" if name.isdigit() or len(name) == 1 else f'in the group "{name}"'
 
-    return where(gap.level), where(gap.others[0]) if len(gap.others) == 1 else "in the rest"
+    elsewhere = where(gap.others[0]) if len(gap.others) == 1 else "in the rest"
+    said = f"{subject} is {shown(gap.in_level)} {where(gap.level)}, but {shown(gap.in_others)} {elsewhere}"
+    return words.capitalised(said) if is_named or is_site else f"By {names(gap.column)}, {said}"
 
 
 def rare_tests(findings: Findings) -> Iterator[Doubt]:
@@ -140,15 +155,16 @@ def no_calls(findings: Findings) -> Iterator[Doubt]:
 
 def dear_protocol(findings: Findings) -> Iterator[Doubt]:
     if is_dearer_than_scored(findings):
-        cost = words.rough(saved_cost(findings))
-        yield Doubt("the protocol", f"The protocol is unstable: the saved one costs {cost}.")
+        cost, scored = words.rough(saved_cost(findings)), findings.protocol.shown_cost
+        yield Doubt("the protocol", f"The protocol is unstable: the saved one costs {cost}, not {scored}.")
 
 
 def small_table(findings: Findings) -> Iterator[Doubt]:
     """Riley's third criterion, on the overall risk, has no bearing on which panel is enough."""
     size = findings.panel.sample_size.recommended
     if size.needed and risks_overfitting(size, findings.patients):
-        yield Doubt("sample size", f"The study is small: this model needs {counted(size.needed, 'patient')}.")
+        panel, advised = phrase_for(findings.recommended.name), counted(size.needed, "patient")
+        yield Doubt("sample size", f"The study is small: fitting {panel} reliably takes {advised}.")
 
 
 def unstable_choice(findings: Findings) -> Iterator[Doubt]:

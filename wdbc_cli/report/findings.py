@@ -38,6 +38,11 @@ def phrase_for(model: str) -> str:
     return f"the {model} panel" if model in LABELS else f'the panel "{label_of(model)}"'
 
 
+def beats_chance(auc: Estimate) -> bool:
+    """Clearly, and by enough to be of use."""
+    return auc.low > 0.5 and auc.value >= WEAK_AUC
+
+
 @dataclass(frozen=True)
 class Shares:
     """Of all patients, at one step of the protocol."""
@@ -125,6 +130,11 @@ class Findings:
         return min(self.cases, self.patients - self.cases)
 
     @property
+    def is_too_small_for_margin(self) -> bool:
+        """No interval is narrower than the weight of one patient in the smaller class."""
+        return not self.has_smaller_panel and self.smaller_class * self.panel.margin <= 1
+
+    @property
     def everything(self) -> str:
         count = len(self.data.measurements)
         return "both measurements" if count == 2 else f"all {words.numeral(count)} measurements"
@@ -132,8 +142,7 @@ class Findings:
     @property
     def is_informative(self) -> bool:
         """Whether the full panel does well enough for matching it to mean something."""
-        auc = self.panel.full.scores.auc
-        return auc.low > 0.5 and auc.value >= WEAK_AUC
+        return beats_chance(self.panel.full.scores.auc)
 
     @property
     def is_over_budget(self) -> bool:

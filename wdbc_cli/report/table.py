@@ -84,7 +84,8 @@ class Table:
     def without(self, heading: str) -> "Table":
         gone = self.header.index(heading)
         header = [*self.header[:gone], *self.header[gone + 1 :]]
-        return replace(self, header=header, rows=[[*row[:gone], *row[gone + 1 :]] for row in self.rows])
+        rows = [[*row[:gone], *row[gone + 1 :]] for row in self.rows]
+        return replace(self, header=header, rows=rows, text_columns=self.text_columns - (gone < self.text_columns))
 
     def file_columns(self) -> Iterator[tuple[str, list[Value]]]:
         """Each column's heading and values. The ends of an interval, and a count's share, get columns of their own."""

@@ -78,7 +78,7 @@ def predict_file(file: Path, options: PredictOptions, say: Callable[[str], None]
 
     referred = int((cohort.labelled & (decisions.calls == Call.REFER)).sum())
     if referred:
-        say(f"The scores count the {referred:,} referred row(s) as --final would, without the tests that are blank.")
+        say(f"The scores count those referred ({referred:,}) as --final would, without the tests that are blank.")
         decisions = model.decide(cohort, final=True)
     applied = {model.name: Applied(model, cohort, decisions, shift)}
     study = study_of(model, model_file, options.out)

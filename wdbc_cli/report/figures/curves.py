@@ -109,6 +109,8 @@ def draw_calibration(series: Sequence[Series], figure: Figure) -> None:
         plot_calibration(axes, [each])
         bins = each.curves.bins
         axes.plot([b.risk for b in bins], [b.observed.value for b in bins], "o", color=each.look.colour, markersize=3.5)
+        if place + columns < len(series):  # It would crowd the title of the plot below
+            axes.set_xlabel("")
         if place % columns:
             axes.set_ylabel("")
             axes.tick_params(labelleft=False)

@@ -141,7 +141,7 @@ def set_scales(axes: Axes, costs: Sequence[float]) -> None:
         axes.xaxis.set_major_locator(LogLocator(subs=(1, 3) if max(costs) < 1000 * min(costs) else (1,)))
         axes.xaxis.set_minor_locator(NullLocator())
     else:
-        axes.set_xlim(left=0 if min(costs) > 0 else None)
+        axes.set_xlim(left=-0.03 * max(costs) or None)  # So that the axis does not cut through the cheapest points
         axes.xaxis.set_major_locator(MaxNLocator(6, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter(style.PLAIN)
     bottom, top = axes.get_ylim()

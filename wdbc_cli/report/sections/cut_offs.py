@@ -7,15 +7,17 @@ from wdbc_cli.report import words
 from wdbc_cli.report.blocks import Block, Caution, Heading
 from wdbc_cli.report.cautions import too_few_cases
 from wdbc_cli.report.findings import Findings, phrase_for
-from wdbc_cli.report.sections.protocol import at_stated, risk_note
+from wdbc_cli.report.sections.protocol import aimed_share, at_stated, risk_note
 from wdbc_cli.report.table import Cell, Number, Table
-from wdbc_cli.report.words import about, hundredths, percent, risk, rough
+from wdbc_cli.report.words import about, hundredths, percent, risk, tenths
 
 
 def cut_offs(findings: Findings) -> Iterator[Block]:
     yield Heading("Cut-offs")
     aim = words.aim(findings.sensitivity_aim)
-    yield f"A patient is called positive when their risk reaches the cut-off, which aims to find {aim} of cases."
+    is_conservative = findings.params.evaluation.threshold == "conservative"
+    share = f"at least {aim} of cases, with 95% confidence" if is_conservative else f"{aim} of cases"
+    yield f"A patient is called positive when their risk reaches the cut-off, which aims to find {share}."
     if too_few_cases(findings):
         yield Caution(f"There are too few cases to aim at {aim}, even with a cut-off at the lowest of them.")
     yield rule_out_table(findings)
@@ -29,9 +31,9 @@ def rule_out_table(findings: Findings) -> Table:
             each.label,
             words.STANDINGS[each.sensitivity_is],
             Number(findings.risk(each.point.threshold), risk) if each.point else "by step",
-            Number(each.scores.sensitivity, percent),
+            aimed_share(each.scores.sensitivity, findings.sensitivity_aim, each.sensitivity_is),
             Number(each.scores.specificity, percent),
-            Number(each.likelihood_ratios.positive, rough),
+            Number(each.likelihood_ratios.positive, tenths),
             Number(each.likelihood_ratios.negative, hundredths),
         ]
         for each in findings.options.values()
@@ -68,6 +70,7 @@ def counts_table(findings: Findings) -> Table:
 
 
 def rule_in_table(findings: Findings) -> Table:
+    aim = findings.params.evaluation.specificity or 0
     rows: list[list[Cell]] = []
     for each in findings.options.values():
         if rule_in := each.point and each.point.rule_in:
@@ -77,12 +80,10 @@ def rule_in_table(findings: Findings) -> Table:
                     words.STANDINGS[rule_in.specificity_is],
                     Number(findings.risk(rule_in.threshold), risk),
                     Number(rule_in.scores.sensitivity, percent),
-                    Number(rule_in.scores.specificity, percent),
-                    Number(rule_in.likelihood_ratios.positive, rough),
+                    aimed_share(rule_in.scores.specificity, aim, rule_in.specificity_is),
+                    Number(rule_in.likelihood_ratios.positive, tenths),
                 ]
             )
-    title = (
-        f"Ruling in: a second cut-off, aimed at {words.aim(findings.params.evaluation.specificity or 0)} specificity"
-    )
+    title = f"Ruling in: a second cut-off, aimed at {words.aim(aim)} specificity"
     header = ["Option", "The aim is", "Cut-off", "Sensitivity", "Specificity", "LR+"]
     return Table("rule_in", title, header, rows, risk_note(findings).strip(), text_columns=2)

@@ -77,7 +77,7 @@ def patient_flow(results: Results) -> FlowChart:
     if findings.validation:
         cohorts = [
             f"{words.short(name)}: {counted(each.patients, 'patient')}, {counted(each.cases, 'case')}"
-            + (f"; {counted(each.unlabelled_rows, 'row')} with no label left out" if each.unlabelled_rows else "")
+            + (f"; {counted(each.unlabelled_rows, 'row')} in neither class left out" if each.unlabelled_rows else "")
             for name, each in findings.validation.cohorts.items()
         ]
         stops.append(Stop(Box("Validation in other patients", cohorts)))
@@ -124,7 +124,8 @@ def prices(findings: Findings) -> Table:
         for index, each in enumerate(data.measurements):
             needs = names.listed(setup.name for setup in data.setups if index in setup.measurements)
             rows.append([names(each.name), f"needs {needs}" if needs else "", Number(each.cost, price)])
-    return Table("prices", "Prices", ["Item", "Set-up", "Cost"], rows, text_columns=2, most_shown=MOST_ROWS)
+    table = Table("prices", "Prices", ["Item", "Set-up", "Cost"], rows, text_columns=2, most_shown=MOST_ROWS)
+    return table if data.setups else table.without("Set-up")
 
 
 def missing(results: Results) -> Table:

@@ -64,7 +64,8 @@ def points_table(findings: Findings, points: PointsResult) -> Table:
         results = [(band_label(names, item.column, band), band.points) for band in item.bands]
         results.append(("not measured", item.if_missing))
         rows += [[names.with_unit(item.column), result, Number(earned, whole)] for result, earned in results]
-    note = f"No points come from {names.listed(points.dropped)}." if points.dropped else ""
+    dropped = listing(map(names, points.dropped), "or", quote="")
+    note = f"No points come from {dropped}." if dropped else ""
     header = ["Measurement", "Result", "Points"]
     return Table("points", "Points for each result", header, rows, note, text_columns=2, groups="cards")
 

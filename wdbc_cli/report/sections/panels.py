@@ -1,7 +1,6 @@
 """The frontier, and the panels that have a saved model."""
 
 from collections.abc import Iterator
-from math import ceil
 
 from wdbc_cli.params import EvaluationParams
 from wdbc_cli.report import words
@@ -79,7 +78,8 @@ def recommendation(findings: Findings) -> Iterator[str]:
         which = f"That is {contents_of(findings, point, 200)}, at a cost of {price(point.cost)}."
     aim = against_aim(findings, point.scores.at_threshold.sensitivity, point.sensitivity_is)
     yield f"{which} It {what_it_found(point.confusion)}. {aim}"
-    if not findings.has_smaller_panel and findings.smaller_class * findings.panel.margin <= 1:
+    yield from passed_over(findings)
+    if findings.is_too_small_for_margin:
         yield (
             f"With only {counted(findings.smaller_class, 'patient')} in the smaller class, even a panel that is just "
             "as good could not be shown to be within this margin."
@@ -88,18 +88,50 @@ def recommendation(findings: Findings) -> Iterator[str]:
         yield (
             f"A cheaper panel is promising: {contents_of(findings, promising, 40)}, at a cost of "
             f"{price(promising.cost)}. It seems to be within the margin, but is not shown to be. "
-            f"{to_settle(findings, promising)}"
+            f"{' '.join(to_settle(findings, promising))}"
         )
 
 
-def to_settle(findings: Findings, promising: Point) -> str:
-    if fails_among_measured(findings, promising):
-        return "To settle it, more patients must have the tests that it omits."
+def passed_over(findings: Findings) -> Iterator[str]:
+    """Why the cheapest panel that keeps the AUC is not the recommended one."""
+    panel = findings.panel
+    cheaper = (point for point in panel.frontier if point.cost < panel.recommended.cost)
+    point = next((each for each in cheaper if each.vs_full.low > -panel.margin), None)
+    if point is None:
+        return
+    said = f"At a cost of {price(point.cost)}, the AUC is already kept by {contents_of(findings, point)}."
+    if fails_among_measured(findings, point):
+        yield f"{said} But that is not shown among those who had {unproven_without(findings, point)}, which it omits."
+    elif point.loses_specificity:
+        yield f"{said} But that panel {more_false_alarms(point)}."
+
+
+def unproven_without(findings: Findings, point: Point) -> str:
+    """The rarely done tests that a panel omits, and is not shown to do without. Empty if there are none."""
+    unproven = [each.measurement for each in point.among_measured if each.verdict != "non-inferior"]
+    return findings.names.listed(unproven, 3)
+
+
+def more_false_alarms(point: Point) -> str:
+    lost = words.points(point.vs_full_at_threshold.specificity.value)
+    return f"clearly raises more false alarms, losing {lost} of specificity"
+
+
+def to_settle(findings: Findings, promising: Point) -> Iterator[str]:
+    """What stands between a promising panel and its recommendation, the gravest first."""
+    if promising.loses_specificity:
+        yield "But it clearly raises more false alarms."
+    doubt = "its AUC" if promising.loses_specificity else "it"
     needed = promising.patients_needed or 0
-    if needed > LARGEST_STUDY:
-        return "Its loss is so near the margin that no practical study could settle it."
-    step = 100 if needed > 1000 else 10
-    return f"Settling it would take a new study of about {step * ceil(needed / step):,} patients."
+    if fails_among_measured(findings, promising):
+        yield f"To settle {doubt}, more patients must have the tests that it omits."
+    elif needed > LARGEST_STUDY:
+        yield f"No practical study could settle {doubt}: that would take over {LARGEST_STUDY:,} patients."
+    else:
+        about_so_many = round(needed, -2 if needed > 1000 else -1)
+        yield f"Settling {doubt} would take a new study of about {about_so_many:,} patients."
+        if omitted := unproven_without(findings, promising):
+            yield f"It must also hold among those who have {omitted}."
 
 
 def instability(findings: Findings) -> str | None:
@@ -157,6 +189,12 @@ def operating_table(findings: Findings) -> Table:
         rows.append([name, *operating_cells(findings, point)])
     rows += [[findings.label(name), *operating_cells(findings, point)] for name, point in own_panels(findings).items()]
     aim = words.aim(findings.sensitivity_aim)
+    note = (
+        "Patients needed: for a new study to show the panel non-inferior. A dash means that it seems to lose more than "
+        "the margin, so that no study would."
+    )
+    if any(point.among_measured for point in findings.panel.frontier):
+        note += " The number leaves out the comparison among those who had a rarely done test, which can take far more."
     return Table(
         "frontier_at_threshold",
         f"What each panel gives up, at a cut-off aimed at {aim} sensitivity",
@@ -169,8 +207,7 @@ def operating_table(findings: Findings) -> Table:
             "Patients needed",
         ],
         rows,
-        "Patients needed: for a new study to show the panel non-inferior. A dash means that it seems to lose more than "
-        "the margin, so that no study would.",
+        note,
         marked=recommended_rows(findings),
     )
 
@@ -217,8 +254,7 @@ def own_standing(findings: Findings, name: str, point: Point) -> str:
         "inconclusive": f"These data cannot tell whether {phrase_for(name)} keeps the full panel's AUC.",
     }[point.verdict]
     if point.loses_specificity:
-        lost = words.points(point.vs_full_at_threshold.specificity.value)
-        said += f" At its cut-off it clearly raises more false alarms, losing {lost} of specificity."
+        said += f" At its cut-off it {more_false_alarms(point)}."
     if point.vs_best_at_cost and point.vs_best_at_cost.high < 0:
         said += f" For the same cost, the search finds {words.decimal(-point.vs_best_at_cost.value)} more AUC."
     return said

@@ -1,5 +1,7 @@
 """The stepwise protocol."""
 
+from math import isnan
+
 import numpy as np
 
 from wdbc_cli.report import words
@@ -54,14 +56,27 @@ def outcome(findings: Findings) -> str:
         f"{against_aim(findings, reflex.scores.sensitivity, aims.sensitivity_is)} "
         f"Its specificity is {percent(reflex.scores.specificity.value)}, and the full panel's is "
         f"{percent(full.scores.at_threshold.specificity.value)}. That {words.meets(aims.specificity_is, allowed)}."
+        f"{meaning_of_ruled_in(findings)}"
     )
+
+
+def meaning_of_ruled_in(findings: Findings) -> str:
+    """Cut-offs that are set to miss few cases can rule a patient in at a modest risk."""
+    right = findings.protocol.at_prevalence.ppv.value
+    if isnan(right):
+        return ""
+    return f' "Ruled in" means called positive: {about(right)} of those patients have the disease{at_stated(findings)}.'
+
+
+def aimed_share(share: Estimate, aim: float, standing: Standing) -> Number:
+    """A result that falls short must not be rounded up to its aim."""
+    looks_met = standing != "met" and percent(share.value) == percent(aim)
+    return Number(share, Style(".2%", "0.00%") if looks_met else percent)
 
 
 def against_aim(findings: Findings, sensitivity: Estimate, standing: Standing) -> str:
     aim = findings.sensitivity_aim
-    # A result that falls short must not be rounded up to its aim.
-    style = Style(".2%", "0.00%") if standing != "met" and percent(sensitivity.value) == percent(aim) else percent
-    return f"Its sensitivity, {interval(sensitivity, style)}, {words.meets(standing, words.aim(aim))}."
+    return f"Its sensitivity, {aimed_share(sensitivity, aim, standing)}, {words.meets(standing, words.aim(aim))}."
 
 
 def flow_chart(findings: Findings) -> FlowChart:
@@ -83,7 +98,7 @@ def flow_chart(findings: Findings) -> FlowChart:
             )
         )
     caption = "The protocol as learned from all patients. Each step's risk uses all the results so far. "
-    caption += f"Shares are of all patients{at_stated(findings)}."
+    caption += f"Shares are rounded, and of all patients{at_stated(findings)}."
     own_cost = rough(saved_cost(findings))
     if own_cost != findings.protocol.shown_cost.main:
         caption += (

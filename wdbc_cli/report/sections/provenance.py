@@ -30,8 +30,8 @@ def versions(results: Results) -> Table:
         ["SHA-256 of the data file", record.inputs["data"]],
         ["SHA-256 of dataset.csv", record.files["dataset.csv"]],
         ["Seed", str(results.params.seed)],
-        *map(list, results.record("panel").versions.items()),
     ]
+    rows += [[name, version] for name, version in results.record("panel").versions.items()]
     return Table("provenance", "Data and versions", ["What", "Value"], rows, text_columns=2)
 
 

@@ -36,7 +36,7 @@ def enough_for(name: str, development: Development, patients: int) -> str:
     if development.enough:
         return f"{subject} needs {development.needed:,}, so there are enough."
     if risks_overfitting(development, patients):
-        return f"{subject} needs {development.needed:,}, so there are too few, and its model may be overfitted."
+        return f"{subject} needs {development.needed:,} to be fitted reliably, so its model may be overfitted."
     return f"{subject} has enough to limit overfitting, but needs {development.needed:,} to pin down the overall risk."
 
 

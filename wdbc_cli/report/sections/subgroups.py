@@ -1,10 +1,11 @@
 """Subgroups, and sites left out in turn."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from functools import partial
 
 from wdbc_cli.report import words
 from wdbc_cli.report.blocks import Block, Caution, Heading
-from wdbc_cli.report.cautions import sides_of
+from wdbc_cli.report.cautions import contrast
 from wdbc_cli.report.findings import Findings, phrase_for
 from wdbc_cli.report.table import Cell, Number, Table
 from wdbc_cli.report.words import counted, interval, percent, whole
@@ -39,12 +40,9 @@ def gaps_in_words(findings: Findings, gaps: Sequence[Gap], between: str) -> Bloc
         return NO_GAP.format(between) + " Small groups have wide intervals, so this does not show that they are alike."
     sentences = []
     for gap in gaps[:MOST_GAPS]:
-        where, elsewhere = sides_of(gap, findings.names)
         model = gap.model if findings.is_shown(gap.model) else "full"
-        sentences.append(
-            f"The {gap.score} of {phrase_for(model)} is {interval(gap.in_level, percent)} {where}, but "
-            f"{interval(gap.in_others, percent)} {elsewhere}."
-        )
+        subject = f"the {gap.score} of {phrase_for(model)}"
+        sentences.append(f"{contrast(findings, gap, subject, partial(interval, style=percent))}.")
     if len(gaps) > MOST_GAPS:
         sentences.append(f"These are the widest of {len(gaps)} clear gaps.")
     return Caution(" ".join(sentences))

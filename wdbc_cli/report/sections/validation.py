@@ -1,6 +1,6 @@
 """The saved models on patients from elsewhere, in words. `predict` reports its labelled rows in the same way."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
@@ -63,25 +63,30 @@ class ShownCohort:
 
     def gravest_failure(self) -> str | None:
         """As a clause for the first screen."""
-        unscored = [
-            f"{phrase_for(name)} could not be validated, for lack of {self.findings.names.listed(lacking, 3)}"
-            for name, model in self.main_models.items()
-            if (lacking := model.mostly_unmeasured)
-        ]
-        return next(iter([*self.shortfalls(), *unscored]), None)
+        if shortfall := next(self.shortfalls(), None):
+            return shortfall
+        unscored = {name: model for name, model in self.main_models.items() if model.mostly_unmeasured}
+        if not unscored:
+            return None
+        lacking = dict.fromkeys(each for model in unscored.values() for each in model.mostly_unmeasured)
+        subject = words.names(map(phrase_for, unscored))
+        return f"{subject} could not be validated, for lack of {self.findings.names.listed(lacking, 3)}"
 
     def in_words(self) -> Iterator[str | Caution]:
         """The main models, each that could not be validated, and, if those are the same, the first that could."""
         yield size_of(self.result)
         if shortfalls := [f"{words.capitalised(each)}." for each in self.shortfalls()]:
             yield Caution(" ".join(shortfalls))
-        sentences = {
-            name: model_in_words(phrase_for(name), each, self.findings.names) for name, each in self.models.items()
-        }
+        names = self.findings.names
         scored = [name for name, model in self.models.items() if model.scores]
-        yield from (sentences[name] for name in [each for each in self.main_models if each in scored] or scored[:1])
-        if unscored := [sentence for name, sentence in sentences.items() if name not in scored]:
-            yield Caution(" ".join(unscored))
+        for name in [each for each in self.main_models if each in scored] or scored[:1]:
+            yield model_in_words(phrase_for(name), self.models[name], names)
+        by_reason: dict[str, list[str]] = {}
+        for name, model in self.models.items():
+            if name not in scored:
+                by_reason.setdefault(what_it_lacks(model, names), []).append(phrase_for(name))
+        if by_reason:
+            yield Caution(" ".join(not_validated(subjects, reason) for reason, subjects in by_reason.items()))
 
     def benefit(self) -> Iterator[str]:
         if panel := next((name for name in self.curves if name != "reflex"), None):
@@ -110,24 +115,41 @@ def size_of(cohort: CohortValidation) -> str:
     if cohort.shift:
         said += f" ({about(cohort.prevalence)}, against {about(cohort.shift.study_prevalence)} in the study)"
     if cohort.unlabelled_rows:
-        said += f". Another {counted(cohort.unlabelled_rows, 'row')} had no label, and could not be scored"
+        said += (
+            f". Another {counted(cohort.unlabelled_rows, 'row')} had no label in either class, and could not be scored"
+        )
     return f"{said}."
 
 
+def what_it_lacks(model: ModelValidation, names: Names) -> str:
+    def count(measurement: str) -> str:
+        return f"{model.unmeasured[measurement]:,} of {model.needed[measurement]:,}"
+
+    first, *others = model.mostly_unmeasured
+    clauses = [
+        f"{names(first)} is missing in {count(first)} rows",
+        *(f"{names(each)} in {count(each)}" for each in others),
+    ]
+    said = words.names(clauses, 5)
+    if any(model.needed[each] < model.rows for each in model.mostly_unmeasured):
+        said += ", counting only those who reach the test"
+    return said
+
+
+def not_validated(subjects: Sequence[str], reason: str) -> str:
+    subject = words.capitalised(words.names(subjects))
+    return f"{subject} {words.agreeing(len(subjects), 'is', 'are')} not validated: {reason}."
+
+
 def model_in_words(subject: str, model: ModelValidation, names: Names) -> str:
-    subject = words.capitalised(subject)
     if model.confusion is None:
-        lacking = (
-            f"{model.unmeasured[each]:,} of {model.needed[each]:,} lack {names(each)}"
-            for each in model.mostly_unmeasured
-        )
-        return f"{subject} is not validated: of the rows that need each test, {words.names(lacking, 5)}."
-    said = f"{subject} {what_it_found(model.confusion)}."
+        return not_validated([subject], what_it_lacks(model, names))
+    said = f"{words.capitalised(subject)} {what_it_found(model.confusion)}."
     if model.no_call:
         said += f" That counts as errors the {counted(model.no_call, 'row')} with none of its tests."
     if model.steps and model.mean_cost:
         said += f" Its mean cost was {interval(model.mean_cost, rough)}."
-    if model.calibration and not model.steps:
+    if model.calibration:
         said += f" Its risks {calibration_in_words(model.calibration)}."
     return said
 
