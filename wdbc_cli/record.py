@@ -24,6 +24,7 @@ class Record:
     home: str | None = None  # The study's own params.yaml, from the folder that holds the stages
     out: str = "artifacts"  # That folder's name. Under another name, the stage is a copy
     look: str = ""  # Equal for any two runs that draw equal results alike
+    forerunners: list[str] = field(default_factory=list)  # Fingerprints of the same work by other versions of wdbc
     notes: list[str] = field(default_factory=list)
     versions: dict[str, str] = field(default_factory=dict)
     files: dict[str, str] = field(default_factory=dict)  # Path -> digest
@@ -32,6 +33,9 @@ class Record:
     def fingerprint(self) -> str:
         """Equal for any two runs that must give equal results."""
         return hashlib.sha256(json.dumps([self.code, self.settings, self.inputs]).encode()).hexdigest()
+
+    def stands_for(self, fingerprint: str) -> bool:
+        return fingerprint in (self.fingerprint, *self.forerunners)
 
     def unchanged(self, folder: Path, name: str) -> bool:
         """Whether this is one of the stage's files, as it was written."""

@@ -2,6 +2,7 @@
 
 import json
 import shutil
+from functools import partial
 from pathlib import Path
 
 import pytest
@@ -82,6 +83,21 @@ def test_a_copy_still_predicts_and_the_original_is_checked_from_anywhere(made, m
 def test_a_table_that_is_not_on_this_machine_is_no_change(made):
     Path("labs.csv").unlink()
     assert calls(made) == ["positive", "negative"]
+
+
+@pytest.mark.parametrize("change", [None, "table", "setting", "flag"])
+def test_a_model_outlives_later_versions_rebuilding_its_inputs_unless_those_changed(made, monkeypatch, change):
+    if change == "table":
+        made.write_table(seed=5)
+    elif change == "setting":
+        made.edit({"data.positive": "control"})
+    elif change == "flag":
+        made("panel", "--set", "evaluation.adapt=false")
+    for version in ("the next version", "the one after", "the one after"):
+        monkeypatch.setattr(versions, "method_digest", partial(str, version))
+        assert made("preprocess") == ["preprocess"]
+        made(*PREDICT, status=2 if change else 0)
+        assert ("preprocess has since been run" in made.said) == bool(change)
 
 
 def test_another_version_and_its_other_defaults_are_no_change_but_an_edit_is(made, monkeypatch):

@@ -65,6 +65,23 @@ def staleness(old: Record | None, new: Record, folder: Path) -> str | None:
     return None if old.intact(folder) else "its files were changed or removed"
 
 
+def forerunners(old: Record | None, new: Record, *, settings: Settings, call: Call) -> list[str]:
+    """The earlier runs that only wdbc's version sets apart from this one. Models made from them still hold."""
+    if old is None:
+        return []
+    if old.fingerprint == new.fingerprint:
+        return old.forerunners
+
+    def is_same(name: str, earlier: str) -> bool:
+        record = read_record(call.out / name) if name in STAGES else None
+        return record.stands_for(earlier) if record else new.inputs.get(name) == earlier
+
+    if old.code == new.code or not all(is_same(name, earlier) for name, earlier in old.inputs.items()):
+        return []
+    given = {*settings.given(call), *call.flags, *old.flags}
+    return [] if _changed_key(old, settings.params(call), given) else [*old.forerunners, old.fingerprint]
+
+
 def recover_study(out: Path) -> None:
     """Finish or undo any swap that a kill cut short. One that a running wdbc is making takes only a moment."""
     interrupted = [out / name for name in STAGES if beside((out / name).resolve(), "old").exists()]
@@ -117,8 +134,8 @@ def _change_since(stage: Stage, record: Record, settings: Settings) -> str | Non
                 return f"the results of {name}, which it was made from, are missing or damaged"
         elif change := _change_since(STAGES[name], earlier, settings):
             return change
-        elif earlier.fingerprint != record.inputs[name]:
-            return f"{name} has since been run again, on another table or with other settings or code"
+        elif not earlier.stands_for(record.inputs[name]):
+            return f"{name} has since been run again, on another table or with other settings"
 
     call = settings.inheriting(record)
     file = settings.file(call)

@@ -92,6 +92,8 @@ class Runner:
         if stage.name not in self.done:
             old = read_record(self.out / stage.name)
             step = self.plan(stage, self.call if stage in self.named else self.settings.inheriting(old))
+            forerunners = freshness.forerunners(old, step.record, settings=self.settings, call=step.call)
+            step = replace(step, record=replace(step.record, forerunners=forerunners))
             self.bring_up_to_date(step, old)
             self.done[stage.name] = step
             self.announce(step)
