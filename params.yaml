@@ -4,7 +4,7 @@ papers: true                        # Also run the two papers' stages, which nee
 
 # The table, and what its columns are.
 data:
-  path: data/wdbc.csv               # The table's file, relative to this one; null is WDBC
+  path: data/wdbc.csv               # The table's file, relative to this one; null is WDBC. For DVC, null or ~ needs init --update
   sheet: null                       # The sheet of a workbook that holds several tables
   encoding: null                    # Of a text file, such as gbk or cp1250; null detects it
   separator: null                   # The character between cells, or tab or space; null detects it

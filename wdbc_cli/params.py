@@ -151,7 +151,9 @@ Lines = Annotated[list[Annotated[int, Field(ge=0)]], _spans(doubling=False), _di
 class DataParams(Section):
     """The table, and what its columns are."""
 
-    path: str | None = Field(None, description="The table's file, relative to this one; null is WDBC")
+    path: str | None = Field(
+        None, description="The table's file, relative to this one; null is WDBC. For DVC, null or ~ needs init --update"
+    )
     sheet: str | None = Field(None, description="The sheet of a workbook that holds several tables")
     encoding: Annotated[str, AfterValidator(_encoding)] | None = Field(
         None, description="Of a text file, such as gbk or cp1250; null detects it"

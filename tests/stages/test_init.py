@@ -61,6 +61,7 @@ def test_init_never_overwrites(unstarted, name):
     Path(name).write_text("mine")
     unstarted(*INIT, status=2)
     assert "never overwrites" in unstarted.said
+    assert ("init --update" in unstarted.said) == (name == "params.yaml")
     assert {path.name: path.read_text() for path in Path().glob("*.yaml")} == {name: "mine"}
 
 

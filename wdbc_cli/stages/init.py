@@ -65,7 +65,8 @@ def as_written(folder: Path, typed: str) -> str:
 
 
 def already_there(path: Path) -> InputError:
-    return InputError(f'"{path}" already exists, and init never overwrites. Choose another --dir.')
+    update = f', or run "wdbc init --update" for a {DVC_YAML} that fits it' if path.name == PARAMS else ""
+    return InputError(f'"{path}" already exists, and init never overwrites. Choose another --dir{update}.')
 
 
 def write_all(texts: Mapping[Path, str]) -> None:
