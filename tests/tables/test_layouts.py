@@ -94,13 +94,19 @@ def test_summaries_need_no_name(load, labs, statistics):
     table = labs[["age", "crp"]].assign(urea=labs.crp[::-1].to_numpy() * 3, outcome=[1, 0] * 20).round(2)
     dataset = load(pd.concat([table, table.agg(statistics).round(2)]), positive=1)
     assert len(dataset.ids) == 40
-    assert f"line 42: skipped {len(statistics)} row(s)" in dataset.reading.notes[0]
+    assert f"line 42: skipped {len(statistics)} row" in dataset.reading.notes[0]
 
 
 def test_a_last_patient_with_no_symptom_is_no_minimum(load):
     table = pd.DataFrame(np.random.default_rng(0).integers(0, 2, (40, 20))).add_prefix("symptom ")
     table.loc[39] = 0
     assert len(load(table.assign(outcome=[1, 0] * 20), positive=1).ids) == 40
+
+
+def test_a_patient_at_the_median_stays_if_others_follow(load, labs):
+    table = labs[["age", "crp"]].assign(urea=labs.crp[::-1].to_numpy() * 3, outcome=[1, 0] * 20).round(2)
+    table.loc[35] = table.head(35).median()
+    assert len(load(table, positive=1).ids) == 40
 
 
 def test_two_tests_under_any_names_look_long(load, labs):

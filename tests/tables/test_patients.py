@@ -86,6 +86,7 @@ def test_a_measurement_that_is_named_like_an_id(load, labs):
 
 def test_a_site_is_no_feature_and_no_patient(load, labs):
     labs = labs.assign(centre=np.repeat(list("CABD"), 10))
+    assert "data.site" in load(labs).reading.notes[0]
     dataset = load(labs, site="Centre")
     assert (len(dataset.columns), dataset.patients.max(), dataset.site.levels) == (3, 39, tuple("ABCD"))
     assert list(dataset.site.codes[::10]) == [2, 0, 1, 3]

@@ -14,7 +14,7 @@ from wdbc_cli.tables import wdbc
 from wdbc_cli.tables.amounts import PRESSURES, pressure, read_amounts
 from wdbc_cli.tables.cells import Cells
 from wdbc_cli.tables.dataset import Cohort, Column, Layout
-from wdbc_cli.tables.names import free_name, listing, matcher
+from wdbc_cli.tables.names import counted, free_name, listing, matcher
 from wdbc_cli.tables.notation import NOT_DONE, level_key
 from wdbc_cli.tables.read.files import read_table
 from wdbc_cli.tables.read.source import Source
@@ -55,7 +55,7 @@ def read_cohort(
     labels, notes = _labels(table, layout, spare.keys()), table.notes
     ties = [] if labels is None else list(patients.ties_of(table, replace(layout, id=id_name)).values())
     if ties and (nameless := np.sum(np.max(ties, axis=0) < 0)):
-        notes.append(f"{nameless} row(s) have no id, and each is scored as another patient.")
+        notes.append(f"The id is blank in {counted(nameless, 'row')}, and each is scored as another patient.")
 
     absent = tuple(column.name for name, column in zip(names, columns, strict=True) if name not in table.columns)
     values = np.empty((len(ids), len(columns)), order="F")
@@ -77,7 +77,7 @@ def read_cohort(
         if amounts.faults:
             faults[index] = {row: f"{table.at(row, cells)}: {complaint}" for row, complaint in amounts.faults.items()}
         if amounts.censored:
-            notes.append(f'Column "{column.name}": {amounts.censored} cell(s) past a detection limit.')
+            notes.append(f'Column "{column.name}": {counted(amounts.censored, "cell")} past a detection limit.')
         if amounts.unit and name not in layout.units:
             notes.append(f'Column "{column.name}" is in "{amounts.unit}"; check that the study\'s was too.')
     if layout.is_wdbc and not layout.is_rescaled:
@@ -114,7 +114,7 @@ def _read(file: Path | pd.DataFrame, data: DataParams, layout: Layout, features:
     table = read_table(Source(name, data, expected, code_page=layout.file.get("encoding")), file)
     if isinstance(file, Path):
         table = without_summaries(table, totals_only=True)
-        table.notes.extend([f"Passed over line(s) {data.skip}, as in the study."] if data.skip else [])
+        table.notes.extend([f"Passed over the lines {data.skip}, as in the study."] if data.skip else [])
     if not table.has_header and len(table.header) == len(layout.header):
         table = table.renamed(dict(zip(table.header, layout.header, strict=True)))
         table.notes.append("The file has no header; its columns were taken to be the study's, in order.")

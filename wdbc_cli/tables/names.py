@@ -68,6 +68,10 @@ def listing(names: Iterable[str], joint: str = "and", most: int = 12, quote: str
     return f"{', '.join(shown[:-1])} {joint} {shown[-1]}" if len(shown) > 1 else "".join(shown)
 
 
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (int(count) != 1)}"
+
+
 def unnamed(position: int) -> str:
     """The name of a column that the file does not name."""
     return f"column {position + 1}"

@@ -25,7 +25,7 @@ def gathered(table: Table, data: DataParams) -> Table:
     forms = [name for name in table.columns if key(name).endswith(("repeatinstrument", "eventname"))]
     if forms and data.layout != "long":
         return _redcap(table, forms)
-    may_be_long = data.layout is None and len(table.columns) <= _WIDEST_LONG
+    may_be_long = data.layout is None and _may_be_long(table)
     found = _long_columns(table, data) if may_be_long or data.layout == "long" else None
     if found and data.layout == "long":
         return _widened(table, *found)
@@ -58,6 +58,12 @@ def check_not_transposed(table: Table, data: DataParams) -> None:
 
 def _is_result(name: str) -> bool:
     return bool(_VALUES.intersection(words(name)[-1:]))
+
+
+def _may_be_long(table: Table) -> bool:
+    """A first look, which spares most tables the search."""
+    repeats = (1 < len(cells.texts) <= len(table.lines) / 2 for cells in table.columns.values())
+    return len(table.columns) <= _WIDEST_LONG and (any(repeats) or any(map(_is_result, table.columns)))
 
 
 def _first_filled(cells: Cells, groups: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from itertools import zip_longest
 import numpy as np
 
 from wdbc_cli.errors import InputError
-from wdbc_cli.tables.names import key, names_an_id, names_an_outcome, tidy
+from wdbc_cli.tables.names import counted, key, names_an_id, names_an_outcome, tidy
 from wdbc_cli.tables.notation import is_amount, is_number, is_unit, is_word, plain_number
 from wdbc_cli.tables.read.rows import Line, Row
 from wdbc_cli.tables.read.source import Source
@@ -107,7 +107,7 @@ def find_header(source: Source, top: Sequence[Line], is_quoted: bool) -> tuple[R
     else:
         places, start = _detect(source, judged, numbers)
     if above := sum(map(any, rows[: places[0] if places else start])):
-        source.notes.append(f"Skipped {above} line(s) above the table.")
+        source.notes.append(f"Skipped {counted(above, 'line')} above the table.")
     if places and rows[start:] and judged.holds_units(judged.rows[start]):
         source.notes.append("Skipped the row of units under the header.")
         start += 1

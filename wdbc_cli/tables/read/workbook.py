@@ -1,4 +1,4 @@
-"""A sheet of an xlsx, xls or ods workbook as rows, through calamine."""
+"""A sheet of an xlsx, xls, xlsb or ods workbook as rows, through calamine."""
 
 import re
 import zipfile

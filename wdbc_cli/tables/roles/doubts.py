@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from wdbc_cli.params_file import as_yaml
+from wdbc_cli.tables.names import counted
 from wdbc_cli.tables.notation import spell
 from wdbc_cli.tables.roles.features import Feature
 
@@ -88,7 +89,7 @@ def _slip(feature: Feature, known: np.ndarray) -> str | None:
     if _CODE.fullmatch(spell(wild[0])):
         return None
     return (
-        f'Caution: column "{feature.name}" has {len(wild)} cell(s) of {wild[0]:g} or more, where {usual:g} is usual. '
-        f"If that is a slip of unit, mend the file or write data.recode: {{{as_yaml(feature.origin)}: "
+        f'Caution: column "{feature.name}" has {counted(len(wild), "cell")} of {wild[0]:g} or more, where {usual:g} is '
+        f"usual. If that is a slip of unit, mend the file or write data.recode: {{{as_yaml(feature.origin)}: "
         f"{{{spell(wild[0])}: {wild[0] / 1000:g}}}}}; or list it in data.missing."
     )

@@ -7,7 +7,7 @@ import numpy as np
 from wdbc_cli.errors import InputError
 from wdbc_cli.tables.amounts import LARGEST, PRESSURES, holds_amounts, holds_pressures, pressure, read_amounts
 from wdbc_cli.tables.cells import Cells, Levels
-from wdbc_cli.tables.names import listing, words
+from wdbc_cli.tables.names import listing, names_a_site, words
 from wdbc_cli.tables.notation import NOT_DONE, is_amount
 from wdbc_cli.tables.roles.identity import may_be_measured
 from wdbc_cli.tables.roles.outcome import MOST_VALUES
@@ -53,6 +53,8 @@ def read_features(
 def _category_note(name: str, levels: Levels, is_declared: bool) -> str:
     if levels.merged:
         return f'Column "{name}": took {listing(levels.merged)} for another spelling of a category.'
+    if not is_declared and names_a_site(name) and "visit" not in words(name):
+        return f'Column "{name}" is taken for a test. If it tells where a patient was seen, name it in data.site.'
     if not is_declared and sum(map(is_amount, levels.names)) > 1:
         return f'Column "{name}" is read as categories in no order. To keep their order, list them in data.ordered.'
     return ""

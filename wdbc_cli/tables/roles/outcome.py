@@ -8,7 +8,7 @@ from wdbc_cli.errors import InputError, MissingSettingError
 from wdbc_cli.params import DataParams
 from wdbc_cli.tables.cells import Cells, Levels
 from wdbc_cli.tables.dataset import Layout
-from wdbc_cli.tables.names import listing, names_an_outcome, words
+from wdbc_cli.tables.names import counted, listing, names_an_outcome, words
 from wdbc_cli.tables.notation import is_number, level_key, plain_number
 from wdbc_cli.tables.read.summaries import FOOT
 from wdbc_cli.tables.table import Table
@@ -114,8 +114,8 @@ def read_outcome(table: Table, target: str, data: DataParams) -> tuple[Layout, n
         )
     levels = diagnoses(cells)
     values = levels.names
-    counted = [f"{name} ({count} row{'s' * (count != 1)})" for name, count in zip(values, levels.counts, strict=True)]
-    holds = f'Column "{target}" holds {listing(counted, most=MOST_VALUES, quote="") or "no labels"}.'
+    sizes = [f"{name} ({counted(count, 'row')})" for name, count in zip(values, levels.counts, strict=True)]
+    holds = f'Column "{target}" holds {listing(sizes, most=MOST_VALUES, quote="") or "no labels"}.'
     if len(values) < 2:
         raise InputError(
             f"{table.source}: {holds} A study needs patients with and without the disease; check data.target."
@@ -146,7 +146,7 @@ def read_outcome(table: Table, target: str, data: DataParams) -> tuple[Layout, n
             "If a blank means the same as above, or no disease, fill it in."
         )
     if len(negative) > 1 and not data.negative:
-        table.notes.append(f'Column "{target}": {listing(negative)} all count as free of the disease.')
+        table.notes.append(f'Column "{target}": each of {listing(negative)} counts as free of the disease.')
     names = _class_name(target, positive, negative), _class_name(target, negative, positive)
     layout = Layout(target, tuple(positive), tuple(negative), *names, leaves_others_out=bool(data.negative))
     return layout, labels, {why: count for why, count in counts.items() if count}

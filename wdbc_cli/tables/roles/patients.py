@@ -9,7 +9,7 @@ import pandas as pd
 from wdbc_cli.errors import InputError
 from wdbc_cli.tables.cells import Cells
 from wdbc_cli.tables.dataset import Layout
-from wdbc_cli.tables.names import listing, names_a_person, names_a_site
+from wdbc_cli.tables.names import counted, listing, names_a_person, names_a_site
 from wdbc_cli.tables.notation import MISSING, NO_NUMBER
 from wdbc_cli.tables.table import Table
 
@@ -80,9 +80,10 @@ def people_of(table: Table, layout: Layout, labels: np.ndarray, stated_id: str |
     ties, name = ties_of(table, layout), layout.group or layout.id
     if name and (blank := np.flatnonzero(ties[name] < 0)).size:
         raise InputError(
-            f"{table.at(blank[0], table.columns[name])} is blank ({len(blank)} row(s) are), so the patient is not "
-            f"known. Fill it in; or pass over a row that is no patient (data.skip: [{table.lines[blank[0]]}]); or, if "
-            "each row is another patient, name the column in data.drop and in neither data.id nor data.group."
+            f"{table.at(blank[0], table.columns[name])} is blank ({counted(len(blank), 'row')} in all), so the "
+            f"patient is not known. Fill it in; or pass over a row that is no patient "
+            f"(data.skip: [{table.lines[blank[0]]}]); or, if each row is another patient, name the column in "
+            "data.drop and in neither data.id nor data.group."
         )
     for name in ties.keys() - {stated_id}:
         _check_not_sites(name, ties[name][ties[name] >= 0], labels[ties[name] >= 0])
@@ -111,7 +112,7 @@ def with_copies(people: np.ndarray, values: np.ndarray, *, have_ids: bool, notes
     people = pd.factorize(people)[0]
     tied = patients(len(people), [people, _copies(values, have_ids)])
     if repeats := people.max() - tied.max():
-        notes.append(f"{repeats} row(s) repeat another in every feature, beyond chance; copies share a fold.")
+        notes.append(f"Found {counted(repeats, 'row')} equal to another in every feature; copies share a fold.")
     return tied
 
 
