@@ -4,6 +4,7 @@ import io
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import islice
 from typing import IO, TextIO
 
@@ -62,16 +63,8 @@ def text_rows(source: Source, text: TextIO) -> Iterator[Rows]:
             cells = _cut(block, separator, quote)
         ends = np.flatnonzero(pc.equal(cells, _ROW_END))
         starts = np.append(0, ends[:-1] + 1)
-        lines = line + np.arange(len(ends))
-        if quote in block:
-            breaks = np.asarray(pc.count_substring(cells, _ROW_END))
-            lines = line + np.append(0, np.cumsum(breaks))[starts]
-            cells = pc.replace_substring(pc.replace_substring(cells, _LINE_BREAK, "\n"), "\r", separator)
-            for place in np.setdiff1d(np.flatnonzero(breaks), ends) if separator != " " else ():
-                row = np.searchsorted(ends, place)
-                if cells[place].as_py().count(separator) >= max(2, ends[row] - starts[row] - 1):
-                    raise _open_quote(source, lines[row])  # Closed by a second stray quote
-        yield Rows(lines, starts, ends - starts, cells, is_quoted=f"\n{quote}" in block)
+        rows = Rows(line + np.arange(len(ends)), starts, ends - starts, cells, is_quoted=f"\n{quote}" in block)
+        yield _unfolded(source, rows, separator) if quote in block else rows
         line += block.count("\n")
         block = _whole_lines(source, text)
 
@@ -105,6 +98,19 @@ def _cut(block: str, separator: str, quote: str) -> pa.Array:
         pyarrow.csv.ConvertOptions(column_types={"cell": pa.string()}, check_utf8=False),
     )
     return table["cell"].combine_chunks()
+
+
+def _unfolded(source: Source, rows: Rows, separator: str) -> Rows:
+    """With the separators and line breaks that quoted cells held before `_cut`, and each row on its true line."""
+    breaks = np.asarray(pc.count_substring(rows.cells, _ROW_END))
+    lines = rows.lines[0] + np.append(0, np.cumsum(breaks))[rows.starts]
+    cells = pc.replace_substring(pc.replace_substring(rows.cells, _LINE_BREAK, "\n"), "\r", separator)
+    # Two stray quotes make one cell of all the rows between them.
+    for place in np.setdiff1d(np.flatnonzero(breaks), rows.starts + rows.lengths):
+        row = np.searchsorted(rows.starts, place, side="right") - 1
+        if separator != " " and cells[place].as_py().count(separator) >= max(2, rows.lengths[row] - 1):
+            raise _open_quote(source, lines[row])
+    return replace(rows, lines=lines, cells=cells)
 
 
 def _open_quote(source: Source, line: int) -> InputError:
