@@ -109,9 +109,10 @@ def test_with_nothing_smaller_to_recommend_it_says_so(ward, changed, changes, sa
     assert said in text
 
 
-@pytest.mark.parametrize(("cost", "is_shown"), [(4, True), (5, False)])
-def test_a_promising_panel_at_half_the_recommended_cost_is_shown(ward, changed, cost, is_shown):
-    answer = answer_of(changed(CALM | {"panel.promising": replace(ward.panel.cheap, cost=cost)}))
+@pytest.mark.parametrize(("cost", "less_specific", "is_shown"), [(4, False, True), (5, False, False), (4, True, False)])
+def test_a_promising_panel_at_half_the_recommended_cost_is_shown(ward, changed, cost, less_specific, is_shown):
+    promising = replace(ward.panel.cheap, cost=cost, loses_specificity=less_specific)
+    answer = answer_of(changed(CALM | {"panel.promising": promising}))
     assert (list(answer.table.frame()["Option"])[:2] == ["Recommended", "Promising"]) == is_shown
     assert ("promising, but unproven, is C-reactive protein." in answer.texts[1]) == is_shown
     assert answer.table.marked == [0]
@@ -135,6 +136,12 @@ def test_a_protocol_with_a_low_auc_is_explained(changed, auc, is_explained):
 def test_a_gap_between_levels_with_no_names_can_be_read_aloud(changed, column, levels, said):
     gap = Gap(column, levels[0], levels[1:], "recommended", "sensitivity", LOW, HIGH, LOW)
     assert gap_in_words(gap, {}, changed({"params.data.names": {}})) == said
+
+
+@pytest.mark.parametrize("standing", ["near", "missed"])
+def test_a_saving_that_clearly_costs_specificity_says_so(changed, standing):
+    text = text_of(changed(CALM | {"panel.reflex.aims.specificity_is": standing}))
+    assert ("but adds false alarms" in text) == (standing == "missed")
 
 
 def test_a_named_panel_that_passes_is_not_denied(ward, changed):

@@ -1,6 +1,7 @@
 """No text is clipped or overlaps, and the files are fit for a journal."""
 
 import warnings
+from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -11,7 +12,7 @@ from PIL import Image
 from wdbc_cli.report import catalogue
 from wdbc_cli.report.blocks import FlowChart, unfolded
 from wdbc_cli.report.contents import sections
-from wdbc_cli.report.figures import drawing, flow, fonts
+from wdbc_cli.report.figures import curves, drawing, features, flow, fonts
 from wdbc_cli.report.picture import PAGE_ROWS, Picture
 from wdbc_cli.report.results import Results
 from wdbc_cli.stages.runner import Call, run_stages
@@ -49,6 +50,23 @@ def test_every_text_of_the_answers_figures_is_inside_and_clear_of_the_others(war
     pictures += [flow.picture(block) for block in blocks if isinstance(block, FlowChart)]
     assert {picture.name for picture in pictures} == {path.stem for path in ward.root.glob("report/figures/*")}
     assert not faults_in(pictures)
+
+
+def test_a_skewed_marker_with_zeros_is_drawn_on_a_log_scale(ward):
+    values = ward.data.values.copy()
+    values[:, 0] = np.exp(2 * values[:, 0])
+    values[:3, 0] = 0
+    results = replace(ward)
+    results.data = replace(ward.data, values=values)
+    label, halves = features.violin_shape(results, 0)
+    assert label.endswith("(log)")
+    controls, cases = features.VIOLIN_GRID[halves.argmax(axis=1)]
+    assert cases - controls > 0.7
+
+
+def test_a_mark_that_lies_off_its_roc_curve_is_explained(ward, changed):
+    assert "no call" in curves.roc(changed({"panel.cheap.no_call": 0.1})).caption
+    assert "no call" not in curves.roc(ward.findings).caption
 
 
 def test_so_is_every_text_of_the_papers_figures(wdbc_run, faults_in):

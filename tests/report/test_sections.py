@@ -7,6 +7,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from wdbc_cli.report import words
 from wdbc_cli.report.blocks import Caution
 from wdbc_cli.report.findings import what_it_found
 from wdbc_cli.report.sections import comparisons, cut_offs, model_methods, on_paper, panels, protocol, value
@@ -106,6 +107,13 @@ def test_ruled_in_is_not_taken_for_certain(changed):
     assert f"{found / (found + alarms):.0%} of those patients have the disease" in protocol.outcome(findings)
 
 
+def test_a_rare_disease_keeps_the_digits_of_its_cut_offs_and_predictive_values(changed):
+    assert [words.risk(each) for each in (0.0015, 0.00047, 0.023, 0)] == ["0.15%", "0.047%", "2.3%", "0.0%"]
+    findings = changed({"params.report.prevalence": 0.001})
+    assert cut_offs.counts_table(findings).rows[0][-1].main.startswith("99.9")
+    assert protocol.scores_table(findings).rows[4][1].main.startswith("99.9")
+
+
 def test_a_conservative_cut_off_states_its_confidence(changed):
     _, sentence, *_ = cut_offs.cut_offs(changed({"params.evaluation.threshold": "conservative"}))
     assert sentence.endswith("at least 90% of cases, with 95% confidence.")
@@ -152,7 +160,7 @@ def test_the_bands_of_totals_cover_every_total_and_split_at_the_cut_off(ward):
 @pytest.mark.parametrize(
     ("slope", "intercept", "said"),
     [
-        (Estimate(1, 0.8, 1.2), Estimate(0, -0.2, 0.2), "show no clear miscalibration"),
+        (Estimate(1, 0.8, 1.2), Estimate(0, -0.2, 0.2), "show no clear miscalibration in slope or intercept"),
         (Estimate(0.6, 0.4, 0.8), Estimate(0.5, 0.3, 0.7), "are too low on average and too extreme"),
         (Estimate(1.5, 1.2, 1.8), Estimate(-0.5, -0.7, -0.3), "are too high on average and too cautious"),
         (UNKNOWN, UNKNOWN, "cannot be checked for calibration"),
@@ -203,9 +211,9 @@ def test_methods_describe_only_what_was_run(ward, changed):
     plain.findings = changed(
         {"validation": None, "panel.sites": None, "panel.subgroups": {}, "params.evaluation.specificity": None}
     )
-    assert all(words in text(ward) and words not in text(plain) for words in optional)
+    assert all(said in text(ward) and said not in text(plain) for said in optional)
     assert "x/2" in text(plain)
-    assert not any(words in text(ward) for words in ("x/2", "Bayes' rule", "Bogner"))
+    assert not any(said in text(ward) for said in ("x/2", "Bayes' rule", "Bogner"))
     assert "trees" in " ".join(model_methods.learner(ward.findings))
     for learner in ("additive", "logistic"):
         assert "trees" not in " ".join(model_methods.learner(changed({"panel.learner": learner})))

@@ -164,8 +164,9 @@ def runner_up(findings: Findings) -> tuple[str, Point] | None:
     if not findings.is_informative:
         return None
     if findings.has_smaller_panel:
-        if panel.promising and panel.promising.cost <= FAR_CHEAPER * panel.recommended.cost:
-            return "Promising", panel.promising
+        point = panel.promising
+        if point and point.cost <= FAR_CHEAPER * panel.recommended.cost and not point.loses_specificity:
+            return "Promising", point
         return None
     if panel.promising:
         return "Promising", panel.promising
@@ -213,7 +214,8 @@ def protocol_saving(findings: Findings) -> list[str]:
     if not saves or len(findings.panel.reflex.steps) == 1 or is_dearer_than_scored(findings):
         return []
     before, after = findings.recommended.shown_cost, findings.protocol.shown_cost
-    return [f"Testing step by step cuts the mean cost from {before} to {after}."]
+    catch = ", but adds false alarms" if findings.panel.reflex.aims.specificity_is == "missed" else ""
+    return [f"Testing step by step cuts the mean cost from {before} to {after}{catch}."]
 
 
 def table_note(findings: Findings) -> str:

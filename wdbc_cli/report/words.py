@@ -37,7 +37,8 @@ class RiskStyle(Style):
 
     def __call__(self, value: float | None) -> str:
         if value is None or not 0 < min(value, 1 - value) < 0.001:
-            return super().__call__(value)
+            is_small = value is not None and 0 < value < 0.01  # One digit would be too rough for a cut-off
+            return f"{value:.2%}" if is_small else super().__call__(value)
         return f"{min(max(value, 1e-5), 1 - 1e-5):.3%}"
 
 

@@ -42,6 +42,8 @@ def series_of(findings: Findings) -> list[Series]:
 def roc(findings: Findings) -> Picture:
     series = series_of(findings)
     caption = "ROC curves, averaged over the folds. Each mark is at the cut-off; the protocol has only its mark."
+    if any(each.no_call for each in findings.options.values()):
+        caption += " Patients with no call count as errors, which puts a mark below its curve."
     return Picture("panel_roc", caption, partial(draw_roc, series), max(3.3, 0.8 + 0.38 * len(series)))
 
 

@@ -74,8 +74,8 @@ def violin_shape(results: Results, column: int) -> tuple[str, np.ndarray]:
     known = ~np.isnan(data.values[:, column])
     values = data.values[known, column]
     label = results.names(data.columns[column].name)
-    if values.min() > 0 and np.mean(standardised(values) ** 3) > LOGGED_FROM:
-        values = np.log(values)
+    if values.min() >= 0 and np.mean(standardised(values) ** 3) > LOGGED_FROM:
+        values = np.log(np.maximum(values, values[values > 0].min() / 2))  # A zero is drawn just below the rest
         label += " (log)"
     halves = np.array([density(standardised(values)[data.labels[known] == each]) for each in (0, 1)])
     return label, halves / halves.max()

@@ -99,7 +99,8 @@ def draw(dots: Sequence[Dot], marks: Sequence[Mark], least: float, figure: Figur
     for chosen, fill, label in ((good, style.GREY, "Shown as good"), (~good, "white", "Not shown as good")):
         if chosen[:-1].any():
             axes.plot(costs[chosen], value[chosen], "o", color=style.GREY, markerfacecolor=fill, label=label)
-    for mark in reversed(marks):
+    hollow = [mark for mark in marks if mark.is_hollow]  # Drawn first, since their white would hide the others
+    for mark in [*hollow, *(each for each in reversed(marks) if not each.is_hollow)]:
         fill, edge = ("white", mark.look.colour) if mark.is_hollow else (mark.look.colour, "white")
         axes.plot(mark.cost, mark.auc, mark.look.marker, markersize=8, markerfacecolor=fill, markeredgecolor=edge)
     set_scales(axes, [*costs, *(mark.cost for mark in marks)])

@@ -52,7 +52,7 @@ def counts_table(findings: Findings) -> Table:
             each.label,
             *(Number(count, words.patients) for count in astuple(each.confusion)),
             Number(each.at_prevalence.ppv, percent),
-            Number(each.at_prevalence.npv, percent),
+            Number(each.at_prevalence.npv, risk),
         ]
         for each in findings.options.values()
     ]

@@ -87,7 +87,7 @@ def recommendation(findings: Findings) -> Iterator[str]:
     if promising:
         yield (
             f"A cheaper panel is promising: {contents_of(findings, promising, 40)}, at a cost of "
-            f"{price(promising.cost)}. It seems to be within the margin, but is not shown to be. "
+            f"{price(promising.cost)}. It seems to be within the margin, though that is not shown. "
             f"{' '.join(to_settle(findings, promising))}"
         )
 

@@ -150,7 +150,12 @@ def scores_table(findings: Findings) -> Table:
         shares("Sensitivity", protocol.scores.sensitivity, full.scores.sensitivity, reflex.sensitivity_vs_full),
         shares("Specificity", protocol.scores.specificity, full.scores.specificity, reflex.specificity_vs_full),
         shares("Positive predictive value", protocol.at_prevalence.ppv, full.at_prevalence.ppv),
-        shares("Negative predictive value", protocol.at_prevalence.npv, full.at_prevalence.npv),
+        [
+            "Negative predictive value",
+            Number(protocol.at_prevalence.npv, risk),
+            Number(full.at_prevalence.npv, risk),
+            "",
+        ],
     ]
     if len(reflex.steps) > 1:
         label = f"Of {counted(findings.cases, 'case')}, ruled out at the first step"

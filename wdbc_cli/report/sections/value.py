@@ -31,7 +31,11 @@ def calibration_in_words(calibration: Calibration) -> str:
     ]
     if faults:
         return f"are {words.names(faults)}"
-    return "cannot be checked for calibration" if isnan(slope.value) else "show no clear miscalibration"
+    return (
+        "cannot be checked for calibration"
+        if isnan(slope.value)
+        else "show no clear miscalibration in slope or intercept"
+    )
 
 
 def calibration_sentence(findings: Findings) -> str:
