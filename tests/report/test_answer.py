@@ -223,6 +223,7 @@ def test_the_terminal_shows_the_same_answer_once(ward):
     frontier, *_, table = summary("panel", ward)
     assert (list(frontier.frame()["Cost"]), table) == ([point.cost for point in ward.panel.frontier], answer.table)
     assert answer.headline not in summary("report", ward)
+    assert summary("report", ward)[1].startswith('The panel "noise" cannot replace the cheap panel')
     assert ward.metrics("report")["answer"] == answer.texts
 
 

@@ -19,10 +19,15 @@ def summary(stage: str, results: Results) -> list[str | Table]:
             findings = results.findings
             frontier = panels.frontier_table(findings).without(panels.AUC_DIFFERENCE)  # To fit a terminal
             named = (panels.own_standing(findings, *each) for each in panels.own_panels(findings).items())
-            compared = (comparisons.in_words(findings, each) for each in findings.panel.comparisons)
-            return [frontier, *named, *compared, *summary("answer", results)]
+            return [frontier, *named, *compared(results), *summary("answer", results)]
         case "validate":
             return list(validation.summary(results.findings))
         case "report":
-            return [*validation.summary(results.findings), *papers.findings(results), words.DISCLAIMER]
+            validated = validation.summary(results.findings)
+            return [*compared(results), *validated, *papers.findings(results), words.DISCLAIMER]
     return papers.summary(stage, results)
+
+
+def compared(results: Results) -> list[str]:
+    """The user's own questions, from `panel.compare`."""
+    return [comparisons.in_words(results.findings, each) for each in results.panel.comparisons]
