@@ -88,8 +88,11 @@ def tuned_logistic(
     X: np.ndarray, labels: np.ndarray, weights: np.ndarray, in_training: np.ndarray
 ) -> tuple[float, np.ndarray]:
     """The penalty with the best inner log loss, and each row's out-of-fold logit under it."""
-    inner, rows = in_training.argmin(axis=0), np.arange(len(labels))
-    beta, losses, logits = None, [], []
+    inner = in_training.argmin(axis=0)
+    rows = np.arange(len(labels))
+    beta = None
+    losses = []
+    logits = []
     for penalty in PENALTIES:
         beta = fit_logistic(X, labels, in_training * weights, penalty, beta, tol=1e-2)
         logits.append((beta[:, None] @ X)[inner, 0, rows])

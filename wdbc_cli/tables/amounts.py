@@ -99,7 +99,8 @@ def _is_near(some: np.ndarray, others: np.ndarray) -> bool:
 
 
 def _not_a_number(cells: Cells, text: str) -> str:
-    word, count = tidy(text)[:60], sum(cells.words.values())
+    word = tidy(text)[:60]
+    count = sum(cells.words.values())
     others = f" (nor are {count - 1} more in the column)" if count > 1 else ""
     return (
         f'"{word}" is not a number{others}. Mend it; or give its value (a number, low, high, or null for missing) in '

@@ -123,7 +123,8 @@ class Cells:
 
     def typed(self) -> np.ndarray:
         """Each cell as text; empty where blank."""
-        cells, known = self._per_row(self.texts, ""), ~np.isnan(self.numbers)
+        cells = self._per_row(self.texts, "")
+        known = ~np.isnan(self.numbers)
         cells[known] = [spell(number) for number in self.numbers[known]]
         return cells
 

@@ -52,7 +52,8 @@ def read_cohort(
     if id_name and isinstance(file, Path):
         table = table.without_blank_rows()  # With no ids, a row of bare separators is a patient with nothing measured
     ids = patients.row_ids(table.columns.get(id_name or ""), len(table.lines))
-    labels, notes = _labels(table, layout, spare.keys()), table.notes
+    labels = _labels(table, layout, spare.keys())
+    notes = table.notes
     ties = [] if labels is None else list(patients.ties_of(table, replace(layout, id=id_name)).values())
     if ties and (nameless := np.sum(np.max(ties, axis=0) < 0)):
         notes.append(f"The id is blank in {counted(nameless, 'row')}, and each is scored as another patient.")

@@ -92,7 +92,8 @@ def _features(
     ours = [name for name in wdbc.COLUMNS if layout.is_wdbc and name in table.columns]
     wanted = {*settings.wanted(data), *ours}
     coded = {*data.categorical, *table.categorical} - set(data.ordered)
-    features, set_aside = [], {}
+    features = []
+    set_aside = {}
     for name in dict.fromkeys([*ours, *table.columns]):
         if name != layout.target:
             found = known.get(name) or read_features(
@@ -116,7 +117,8 @@ def _dataset(
     people: np.ndarray,
 ) -> Dataset:
     features, set_aside = _features(table, data, layout, labels=labels, known=reading.set_aside)
-    origins, notes = [feature.origin for feature in features], table.notes
+    origins = [feature.origin for feature in features]
+    notes = table.notes
     by_name = {feature.name: feature.values for feature in features}
     if len(by_name) < len(features):
         raise InputError(f"{table.source} has blood pressures both as 120/80 and in parts. Name one in data.drop.")

@@ -152,7 +152,8 @@ def _long_columns(table: Table, data: DataParams) -> tuple[np.ndarray, str, str]
 
 
 def _widened(table: Table, samples: np.ndarray, test: str, value: str) -> Table:
-    tests, results = table.columns[test].levels, table.columns[value]
+    tests = table.columns[test].levels
+    results = table.columns[value]
     check_shape(table.source, samples.max() + 1, len(tests.names))
     if (twice := pd.Series(_groups(samples, tests.codes)).duplicated().to_numpy() & (tests.codes >= 0)).any():
         row = int(twice.argmax())

@@ -32,7 +32,8 @@ def write_csv(frame: pd.DataFrame, destination: Path | TextIO) -> None:
             return write_csv(frame, file)
     _write_rows(destination, np.array([frame.columns], object))
     is_float = (frame.dtypes == np.float64).to_numpy(bool)
-    numbers, others = frame.loc[:, is_float].to_numpy(float), frame.loc[:, ~is_float]
+    numbers = frame.loc[:, is_float].to_numpy(float)
+    others = frame.loc[:, ~is_float]
     step = max(1, _CELLS_PER_BLOCK // max(1, frame.shape[1]))
     for start in range(0, len(frame), step):
         rows = slice(start, start + step)

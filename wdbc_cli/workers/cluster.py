@@ -68,7 +68,8 @@ def _checked(task: Callable[[], Any] | None) -> Callable[[], Any]:
     import cloudpickle  # Comes with Dask
 
     ours = {name: versions.installed()[name] for name in MUST_MATCH}
-    code, packed = versions.method_digest(), cloudpickle.dumps(task)
+    code = versions.method_digest()
+    packed = cloudpickle.dumps(task)
 
     def call() -> Any:
         try:

@@ -212,7 +212,8 @@ class Evaluator:
         for repeat, row in enumerate(scores):
             sets = self.ranked_together(repeat)
             for rows in sets:
-                labels, own = self.labels[rows], self.weights[rows]
+                labels = self.labels[rows]
+                own = self.weights[rows]
                 placed[repeat, rows] = placements(row[rows], labels, own)
                 weights[repeat, rows] = own / np.bincount(labels, own)[labels] / len(sets)
         value = float(np.average(placed, weights=weights * self.labels))

@@ -101,7 +101,8 @@ def most_likely_penalties(
     A variance is updated to Σβ² / Σγ, where γ = 1 − penalty × posterior variance is how far the data settle a term.
     """
     kind = is_bend.astype(int)
-    penalties, beta = 1 / PRIOR_VARIANCES[kind], None
+    penalties = 1 / PRIOR_VARIANCES[kind]
+    beta = None
     for _ in range(EVIDENCE_ROUNDS):
         beta = fit_logistic(X, labels, weights, penalties, beta, tol=1.0)
         posterior_variances = np.linalg.inv(information(X, weights, penalties, beta))[0].diagonal()[:-1]

@@ -70,7 +70,8 @@ class BlendLearner:
 
     def fit_split(self, data: Dataset, split: Split, jobs: list[Job]) -> dict[Job, Fitted]:
         columns = sorted({column for job in jobs for own in set(job.columns_by_fold()) for column in own})
-        inputs, test_values = inputs_for(data, split, columns), data.values[split.test]
+        inputs = inputs_for(data, split, columns)
+        test_values = data.values[split.test]
         fitted: dict[Job, Fitted] = {}
         trees_win = True
         for job in sorted(jobs, key=lambda job: (job.searched, len(job.columns))):
@@ -85,7 +86,9 @@ class BlendLearner:
 def fit_blend(inputs: Inputs, job: Job, seed: tuple[int, ...], with_trees: bool) -> tuple[Blend, np.ndarray, float]:
     """The model, its inner scores, and the trees' share of it."""
     allowed = inputs.features_of(job)
-    models, scores, priors = [], [], []
+    models = []
+    scores = []
+    priors = []
     if allowed[inputs.WHOLE].sum() > FEW_FEATURES:
         kinds = {False: PRIOR_SHARES["dense"], True: PRIOR_SHARES["sparse"]}
     else:
@@ -96,7 +99,8 @@ def fit_blend(inputs: Inputs, job: Job, seed: tuple[int, ...], with_trees: bool)
         scores.append(inner)
         priors.append(prior)
 
-    forest, tree_share = None, 0.0
+    forest = None
+    tree_share = 0.0
     for_trees = trees.usable(inputs, allowed)
     if with_trees and for_trees.any(axis=1).all():
         forest, risks = trees.fit_forest(inputs, for_trees, seed)
@@ -105,7 +109,8 @@ def fit_blend(inputs: Inputs, job: Job, seed: tuple[int, ...], with_trees: bool)
     if forest is not None and tree_share >= LEAST_TREE_SHARE:
         scores.append(log_odds(risks))
     else:
-        forest, tree_share = None, 0.0
+        forest = None
+        tree_share = 0.0
         shares = best_shares(inputs, np.array(scores), np.array(priors))
 
     mixed = shares @ np.array(scores)
@@ -130,7 +135,8 @@ def best_shares(inputs: Inputs, scores: np.ndarray, priors: np.ndarray) -> np.nd
 
 def with_used_columns(blend: Blend) -> Blend:
     """The same model, with its scaling cut down to the columns that it uses and its features numbered to match."""
-    sources, forest = blend.scaling.sources, blend.forest
+    sources = blend.scaling.sources
+    forest = blend.forest
     used = np.append(blend.additive.features, forest.features[forest.features >= 0] if forest else []).astype(int)
     columns = np.unique(sources[used])
     numbers = np.cumsum(np.isin(sources, columns)) - 1

@@ -58,7 +58,8 @@ class Inputs:
 
 
 def inputs_for(data: Dataset, split: Split, columns: Sequence[int]) -> Inputs:
-    values, weights = data.values[split.train], data.weights[split.train]
+    values = data.values[split.train]
+    weights = data.weights[split.train]
     scaling, graded = learn_scaling(values, weights, columns, [len(data.columns[c].levels) for c in columns])
     z = np.ascontiguousarray(scaling(values).T, np.float32)
     gaps = np.isnan(z)

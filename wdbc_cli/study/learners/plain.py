@@ -20,9 +20,12 @@ class LogisticLearner:
 
 def fit_plain(data: Dataset, job: Job) -> Fitted:
     split = job.split
-    values, labels, weights = data.values[split.train], data.labels[split.train], data.weights[split.train]
+    values = data.values[split.train]
+    labels = data.labels[split.train]
+    weights = data.weights[split.train]
     encoder = encoder_for(data, split.train, job.columns)
-    x, axes = encoder(values), None
+    x = encoder(values)
+    axes = None
     if x.shape[1] > len(x):  # Ridge coefficients lie in the span of the rows, so a wide table can be turned into it
         axes, turned = np.linalg.qr(x.T)
         x = turned.T

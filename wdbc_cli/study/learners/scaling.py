@@ -48,7 +48,8 @@ class Scaling:
         return (self.levels == 0) & (np.abs(own - (low + high) / 2) > (0.5 + REACH) * (high - low))
 
     def of_columns(self, columns: np.ndarray) -> "Scaling":
-        kept, features = np.isin(self.columns, columns), np.isin(self.sources, columns)
+        kept = np.isin(self.columns, columns)
+        features = np.isin(self.sources, columns)
         by_feature = (getattr(self, each.name)[features] for each in fields(self)[2:])
         return Scaling(self.columns[kept], self.levels[kept], *by_feature)
 

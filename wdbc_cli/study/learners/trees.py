@@ -39,9 +39,11 @@ class Forest:
 
     def walk(self, x: np.ndarray, roots: np.ndarray) -> np.ndarray:
         """The risk at the leaf that each row of x reaches from each root in its row of `roots`."""
-        cells, children = np.ascontiguousarray(x).ravel(), self.children.ravel()
+        cells = np.ascontiguousarray(x).ravel()
+        children = self.children.ravel()
         leaves = roots.ravel().astype(np.intp)
-        walking, nodes = np.arange(len(leaves)), leaves.copy()
+        walking = np.arange(len(leaves))
+        nodes = leaves.copy()
         offsets = walking // roots.shape[1] * x.shape[1]
         while len(walking):
             for _ in range(4):  # Dropping those that have arrived costs as much as a step, so it is not done at each
@@ -77,13 +79,15 @@ def grow(inputs: Inputs, allowed: np.ndarray, seed: tuple[int, ...]) -> Forest:
 
     rng = np.random.RandomState(np.random.PCG64(seed))
     chosen, is_allowed = strongest(inputs.evidence, allowed, MOST_FEATURES)
-    trees, sources = [], []
+    trees = []
+    sources = []
     with config_context(skip_parameter_validation=True):
         for fold, weights in enumerate(inputs.weights[: inputs.WHOLE]):
             features = chosen[fold, is_allowed[fold]]
             rows = np.flatnonzero(weights)
             x = without_gaps(inputs.terms[features, 0][:, rows], inputs.gaps[features][:, rows], rng).T
-            labels, own_weights = inputs.labels[rows].astype(float), weights[rows].astype(float)
+            labels = inputs.labels[rows].astype(float)
+            own_weights = weights[rows].astype(float)
             patients = own_weights.mean() * min(len(rows), MOST_ROWS)
             grower = ExtraTreeRegressor(
                 max_features=ceil(max(sqrt(len(features)), len(features) / 2.5)),

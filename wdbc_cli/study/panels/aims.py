@@ -50,7 +50,8 @@ class Aims:
     def most_missed(self) -> tuple[float, float]:
         """By the risks, and by the labels. The reference's threshold must miss a whole number of cases, and so mostly
         overshoots the aim; unless the rule is conservative, the protocol may use up what is left of a case."""
-        by_risks, by_labels = self.standard.likely_missed[0] + ROUNDING, self.standard.missed[0] + ROUNDING
+        by_risks = self.standard.likely_missed[0] + ROUNDING
+        by_labels = self.standard.missed[0] + ROUNDING
         if self.aim.conservative:
             return by_risks, by_labels
         cases = self.patients.weights @ self.patients.labels
@@ -102,7 +103,8 @@ class Aims:
 
     def with_last_threshold_at_aim(self, steps: Sequence[StepScores], found: Candidates) -> Candidates:
         """Prices move a threshold in jumps, which can pass right over the aim. This puts it as high as allowed."""
-        patients, last = self.patients, steps[-1]
+        patients = self.patients
+        last = steps[-1]
         reached, ruled_out, _ = exits(steps, found.lows, found.highs)[-1]
         rows, ends, cuts = last.places_to_cut
         within_aim = np.ones((len(reached), len(cuts)), bool)

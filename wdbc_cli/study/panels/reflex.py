@@ -28,7 +28,9 @@ from wdbc_cli.tables.dataset import Dataset
 def protocol_result(
     scorer: PanelScorer, settings: Settings, saved: LearnedProtocol, by_tolerance: dict[float, Predictions]
 ) -> ProtocolResult:
-    data, evaluator, made = scorer.data, scorer.evaluator, by_tolerance[settings.tolerance]
+    data = scorer.data
+    evaluator = scorer.evaluator
+    made = by_tolerance[settings.tolerance]
     steps = step_results(data, saved, evaluator.prevalence)
     scores = threshold_scores(evaluator, made)
     vs_full = differences(evaluator, made, scorer.reference_predictions)
@@ -63,7 +65,8 @@ def protocol_result(
 
 
 def step_results(data: Dataset, saved: LearnedProtocol, prevalence: float) -> tuple[StepResult, ...]:
-    results, taken = [], frozenset[int]()
+    results = []
+    taken = frozenset[int]()
     for step, panel, (others, cases) in zip(
         saved.protocol.steps, saved.panels, saved.shares.swapaxes(0, 1), strict=True
     ):

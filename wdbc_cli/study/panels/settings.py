@@ -38,7 +38,8 @@ class Settings:
 
 
 def settings_for(data: Dataset, params: Params) -> Settings:
-    panel, evaluation = params.panel, params.evaluation
+    panel = params.panel
+    evaluation = params.evaluation
     aim = Aim.of(evaluation)
     required = panel_named(data, panel.require, "panel.require")
     order = users_order(data, panel, required)

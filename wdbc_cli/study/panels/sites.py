@@ -18,7 +18,8 @@ MOST_ROUNDS = 10
 
 def site_study(procedure: Procedure, budget: Budget | None, inner_folds: int) -> Sites | None:
     """Each round searches for its own panel within `budget`, which is the recommended one's; None is the full panel."""
-    data, settings = procedure.data, procedure.settings
+    data = procedure.data
+    settings = procedure.settings
     if data.site is None:
         return None
     fewest = max(FEWEST_PATIENTS, inner_folds, settings.aim.fewest_cases)

@@ -26,7 +26,8 @@ OWN_SHARE = 0.5  # At an early step, of that step's own risk, whose tails are sm
 PULL = 8.0  # The penalty that holds that risk near the reference's
 # Cut-offs that were chosen to fit the training rows sit too close to them. So each early step's zone of doubt is
 # widened, down and up, by this many standard errors of the mean score of the class that it could call wrongly.
-MARGIN_DOWN, MARGIN_UP = 3.0, 1.0
+MARGIN_DOWN = 3.0
+MARGIN_UP = 1.0
 FEWEST_CALLS = 0.02  # An early step that settles a smaller share of the patients is joined to the next
 
 
@@ -67,7 +68,9 @@ class StepLearner:
         self.aims = Aims(self.patients, last_step, settings.aim, settings.tolerance)
 
     def sampled_patients(self) -> Patients:
-        labels, weights, rows = self.labels, self.weights, self.rows
+        labels = self.labels
+        weights = self.weights
+        rows = self.rows
         scale = np.bincount(labels, weights) / np.bincount(labels[rows], weights[rows])
         ids = self.data.patients[self.split.train]
         return Patients(ids[rows], (weights * scale[labels])[rows], labels[rows], self.risks[rows])
@@ -102,13 +105,15 @@ class StepLearner:
 
     def chosen_steps(self) -> tuple[list[Link], Candidates]:
         """The shortest chain that meets the aims at little more than the whole chain's cost, or the nearest to that."""
-        aims, tolerance = self.aims, self.settings.tolerance
+        aims = self.aims
+        tolerance = self.settings.tolerance
         whole = aims.candidates(self.sampled_scores(self.chain))
         if self.settings.order:
             return self.chain, whole
         best = aims.best(whole, tolerance)
         most_alarms = aims.most_alarms(whole, tolerance)
-        shortfalls, tried = [], []
+        shortfalls = []
+        tried = []
         for links in self.shorter_chains(whole.prices[best], whole.cost[best]):
             found = whole if links == self.chain else aims.candidates(self.sampled_scores(links))
             own = aims.best(found, tolerance)
@@ -127,8 +132,10 @@ class StepLearner:
         def total(links: Sequence[Link]) -> float:
             return float(induce(self.patients, self.sampled_scores(links), prices[None]).totals[0])
 
-        most_steps, kept = self.settings.most_steps, int(self.settings.first_is_given)
-        links, chains = self.chain, [self.chain]
+        most_steps = self.settings.most_steps
+        kept = int(self.settings.first_is_given)
+        links = self.chain
+        chains = [self.chain]
         while len(links) > 1:
             totals = {link: total([other for other in links if other is not link]) for link in links[kept:]}
             least = min(totals, key=totals.__getitem__)

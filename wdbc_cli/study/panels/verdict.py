@@ -50,8 +50,11 @@ class PanelScorer:
         return gathered(self.evaluator, self.splits, [each.predictions for each in outcomes.outer])
 
     def point(self, outcomes: Nested[PanelOutcome]) -> Point:
-        evaluator, params, panel = self.evaluator, self.params, outcomes.final.panel
-        made, reference = self.predictions(outcomes), self.reference_predictions
+        evaluator = self.evaluator
+        params = self.params
+        panel = outcomes.final.panel
+        made = self.predictions(outcomes)
+        reference = self.reference_predictions
         scores = scores_of(evaluator, made)
         vs_full = evaluator.auc_difference(made.logits, reference.logits)
         at_threshold = differences(evaluator, made, reference)
@@ -87,7 +90,8 @@ class PanelScorer:
             rows = self.rare[index]
             among = self.evaluator.among(rows)
             difference = among.auc_difference(first.logits[:, rows], second.logits[:, rows])
-            name, patients = self.data.measurements[index].name, round(self.data.weights @ rows)
+            name = self.data.measurements[index].name
+            patients = round(self.data.weights @ rows)
             found.append(AmongMeasured(name, patients, difference, verdict(difference, self.params.margin)))
             if len(found) >= MOST_AMONG_MEASURED and any(each.verdict != "non-inferior" for each in found):
                 break

@@ -79,7 +79,8 @@ def validate_cohort(
 
 
 def validate_model(applied: Applied, evaluator: Evaluator) -> ModelValidation:
-    model, rows = applied.model, applied.cohort.labelled
+    model = applied.model
+    rows = applied.cohort.labelled
     decisions = Decisions(**{name: array[rows] for name, array in vars(applied.decisions).items()})
     needed, unmeasured = measured_counts(applied)
     enough = FEW_ROWS * rows.sum()
@@ -117,7 +118,8 @@ def measured_counts(applied: Applied) -> tuple[dict[str, int], dict[str, int]]:
 
     A measurement of several columns counts as its emptiest one.
     """
-    model, cohort = applied.model, applied.cohort
+    model = applied.model
+    cohort = applied.cohort
     step_of_columns = model.step_of_columns()
     asked_rows = np.zeros(len(model.columns), int)
     lacking_rows = np.zeros(len(model.columns), int)

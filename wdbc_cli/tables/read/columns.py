@@ -24,7 +24,8 @@ def columns_of(
 
     Columns that are marked in `ids`, or start like ids, stay text, so that 007 keeps its zeros.
     """
-    verbatim, start = np.array(ids), 0
+    verbatim = np.array(ids)
+    start = 0
     numbers = [array("d") for _ in names]  # These grow in place, so a large file is never in memory twice
     texts: dict[int, tuple[array, list[pa.Array]]] = {}
     for block in blocks:

@@ -82,7 +82,8 @@ def _table(source: Source, blocks: Iterator[Rows], is_text: bool) -> Table:
     blocks = (rows.where(~np.isin(rows.lines, source.data.skip)) for rows in blocks)
     line_word = "line" if is_text else "row"
     if source.data.layout == "transposed":
-        blocks, line_word = iter([_transposed(source, chain.from_iterable(blocks))]), "column"
+        blocks = iter([_transposed(source, chain.from_iterable(blocks))])
+        line_word = "column"
     first = next((rows for rows in blocks if len(rows.lines)), Rows.of([]))
     # Enough rows to find the header by, and no more of a wide table than that.
     widest = first.lengths.max(initial=1)
@@ -93,7 +94,8 @@ def _table(source: Source, blocks: Iterator[Rows], is_text: bool) -> Table:
     if is_text and not decimal:
         decimal = text.find_decimal(source, [row for _, row in top[start:]])
         source.found.update({"decimal": decimal} if decimal == "," else {})
-    names, lines = source.column_names(own_names), array("q")
+    names = source.column_names(own_names)
+    lines = array("q")
 
     def body() -> Iterator[pa.Array]:
         for block in chain([first.where(first.lines >= top[start][0])], blocks):

@@ -95,7 +95,8 @@ def _filled(row: Row) -> int:
 
 def find_header(source: Source, top: Sequence[Line], is_quoted: bool) -> tuple[Row, int]:
     """A name for each cell of a row, empty where the file gives none; and the first patient's place in `top`."""
-    numbers, rows = [number for number, _ in top], [row for _, row in top]
+    numbers = [number for number, _ in top]
+    rows = [row for _, row in top]
     if not any(re.search(r"\w", cell) for row in rows for cell in row):
         raise InputError(f"{source.name} is empty. Export the table again.")
     judged = _Top(rows, source)
@@ -125,7 +126,8 @@ def _detect(source: Source, top: _Top, numbers: Sequence[int]) -> tuple[list[int
     if not headings:
         return [], start
     best = max(headings, key=lambda index: len(set(top.rows[index]) - {""}))
-    row, places = top.rows[best], [best]
+    row = top.rows[best]
+    places = [best]
     lacking = {place for place, cell in enumerate(row) if not cell or (row.count(cell) > 1 and cell != "Complete?")}
     for other in (best + 1, best - 1):
         beside = top.rows[other] if 0 <= other < len(top.rows) else []
@@ -169,7 +171,8 @@ def _usual_width(rows: Sequence[Row]) -> int:
 def _fitted(source: Source, header: Row, body: Sequence[Row], is_quoted: bool) -> Row:
     """The header's names, once it is sure that each stands over its own values."""
     named = max((place + 1 for place, name in enumerate(header) if name), default=0)
-    width, longest = _usual_width(body), max(map(len, body))
+    width = _usual_width(body)
+    longest = max(map(len, body))
     # R writes the names of rows with no name above them.
     first = {row[0] for row in body}
     like_r = len(first) == len(body) and not any(plain_number(cell) % 1 > 0 for cell in first)

@@ -38,7 +38,8 @@ class Rows:
 
     def fitting(self, width: int, where: str) -> "Rows":
         """Without blank lines and comments. A row of another length may hold one cell, or end in blanks."""
-        is_odd, is_short = self.lengths != width, self.lengths < width
+        is_odd = self.lengths != width
+        is_short = self.lengths < width
         if not is_odd.any():
             return self
         filled_before = np.append(0, np.cumsum(pc.not_equal(pc.utf8_trim(self.cells, _UNSEEN), "")))

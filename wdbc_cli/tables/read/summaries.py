@@ -27,7 +27,8 @@ _STATISTICS: dict[str, Callable] = {
 
 def without_summaries(table: Table, totals_only: bool = False) -> Table:
     """With `totals_only`, a row whose id is Max or Mean is a patient's, whatever its values."""
-    columns, rows = list(table.columns.values()), len(table.lines)
+    columns = list(table.columns.values())
+    rows = len(table.lines)
     plainest = sorted(columns, key=lambda cells: len(cells.texts))[:3]
     repeats = np.all([cells.rows_with([cells.name]) for cells in plainest], axis=0)
     if repeats.any():
@@ -63,7 +64,8 @@ def _is_summary(columns: list[Cells], row: int, *, patients: int, totals_only: b
     if totals_only and not (worded and len(worded[0].sorted_numbers)):
         return False
     word = key(worded[0].texts[worded[0].codes[row]]).rstrip(":") if worded else ""
-    own, above = [numbers[row] for numbers in numeric], [numbers[:patients] for numbers in numeric]
+    own = [numbers[row] for numbers in numeric]
+    above = [numbers[:patients] for numbers in numeric]
     with warnings.catch_warnings(action="ignore"):  # Of a column with no numbers above
         for names, statistic in _STATISTICS.items():
             if re.fullmatch(names, word):

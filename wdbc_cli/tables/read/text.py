@@ -50,7 +50,8 @@ def _detect_encoding(source: Source, file: IO[bytes]) -> str:
 
 
 def text_rows(source: Source, text: TextIO) -> Iterator[Rows]:
-    block, line = _whole_lines(source, text), 1
+    block = _whole_lines(source, text)
+    line = 1
     separator, quote = _dialect(source, block)
     while block:
         cells = _cut(block, separator, quote)

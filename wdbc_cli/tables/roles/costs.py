@@ -44,7 +44,8 @@ def measurements_of(
     listed_as = matcher(listed)
     costs = {name: stated.cost for name, stated in data.measurements.items() if stated.cost is not None}
     for name, columns in members.items():
-        whole, parts = listed_as(name), {listed_as(origins[column]) for column in columns}
+        whole = listed_as(name)
+        parts = {listed_as(origins[column]) for column in columns}
         if name not in costs and (whole or None not in parts):
             costs[name] = listed[whole] if whole else sum(listed[part] for part in sorted(filter(None, parts)))
     unpriced = [name for name in members if name not in costs] if data.prices else []

@@ -57,7 +57,8 @@ def _code(feature: Feature, known: np.ndarray) -> str | None:
         found += [999] if len(others) >= 10 and nines > 2 * others.max() else []
     if not found:
         return None
-    codes, rest = list(map(spell, found)), known[~np.isin(known, found)]
+    codes = list(map(spell, found))
+    rest = known[~np.isin(known, found)]
     return (
         f'Caution: column "{feature.name}" holds {" and ".join(codes)}, which may be a code for not measured. '
         f"Its other values run from {rest[0]:g} to {rest[-1]:g}. If it is a code, write "
@@ -68,7 +69,8 @@ def _code(feature: Feature, known: np.ndarray) -> str | None:
 def _stands_apart(code: float, rest: np.ndarray) -> bool:
     if code < 0 <= rest[0]:
         return code < -1 or len(np.unique(rest)) > 3  # But -1, 0 and 1 are a scale
-    gap, span = max(code - rest[-1], rest[0] - code), rest[-1] - rest[0]
+    gap = max(code - rest[-1], rest[0] - code)
+    span = rest[-1] - rest[0]
     return gap > max(1, span / 2 if abs(code) > 100 else span)
 
 
@@ -82,7 +84,8 @@ def _is_never_near_zero(values: np.ndarray) -> bool:
 
 def _slip(feature: Feature, known: np.ndarray) -> str | None:
     """A few cells hundreds of times the usual value, with nothing between: another unit, or a lost decimal mark."""
-    usual, top = known[len(known) // 2], known[len(known) * 4 // 5 :]
+    usual = known[len(known) // 2]
+    top = known[len(known) * 4 // 5 :]
     if usual <= 0 or top[-1] < 100 * usual or not (jumps := np.flatnonzero(top[1:] > 30 * top[:-1])).size:
         return None
     wild = top[jumps[0] + 1 :]

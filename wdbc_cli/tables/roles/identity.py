@@ -97,7 +97,8 @@ def _is_row_number(name: str, cells: Cells) -> bool:
     rows = len(cells.numbers)
     if cells.distinct < rows or not rows or (numbers := _whole_numbers(cells)) is None:
         return False
-    span, is_rising = np.ptp(numbers) + 1, (np.diff(numbers) > 0).all()
+    span = np.ptp(numbers) + 1
+    is_rising = (np.diff(numbers) > 0).all()
     if _ROW_NUMBER.fullmatch(key(name)) or (name == unnamed(0) and (span == rows or rows >= 30 or is_rising)):
         return True
     return (span == rows and rows >= 10) or (span <= 1.5 * rows and rows >= 30)

@@ -77,7 +77,8 @@ def find_replicates(cells: Cells, labels: np.ndarray) -> str | None:
 
 def people_of(table: Table, layout: Layout, labels: np.ndarray, stated_id: str | None) -> np.ndarray:
     """A study's patients, by its id and group. A blank may stand for the one above, as where cells were merged."""
-    ties, name = ties_of(table, layout), layout.group or layout.id
+    ties = ties_of(table, layout)
+    name = layout.group or layout.id
     if name and (blank := np.flatnonzero(ties[name] < 0)).size:
         raise InputError(
             f"{table.at(blank[0], table.columns[name])} is blank ({counted(len(blank), 'row')} in all), so the "
