@@ -1,6 +1,6 @@
 """What a method said of patients whom it had not seen, and the scores that follow from it."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
@@ -25,6 +25,10 @@ class Predictions:
     def among(self, rows: np.ndarray) -> "Predictions":
         """To go with `Evaluator.among`."""
         return Predictions(**{name: table[:, rows] for name, table in vars(self).items()})
+
+    def called_at(self, threshold: np.ndarray | float) -> "Predictions":
+        """With the calls made at another threshold, in log odds. A row with no call stays wrong."""
+        return replace(self, calls=np.where(self.no_call, self.calls, self.logits >= threshold))
 
 
 @dataclass(frozen=True)

@@ -264,7 +264,7 @@ class FoldEvaluator(Evaluator):
         return FoldEvaluator(self.labels[rows], self.patients[rows], self.folds[:, rows])
 
     def gather(self, splits: Sequence[Split], tests: Sequence[np.ndarray | float]) -> np.ndarray:
-        """Lay each outer split's values for its test rows out as (repeats, rows). A final split adds nothing."""
+        """Lay each outer split's values for its test rows out as (repeats, rows), for the repeats that they cover."""
         table = np.empty((len(tests) // self.fold_count, len(self.labels)), np.asarray(tests[0]).dtype)
         for index in range(len(table) * self.fold_count):
             table[index // self.fold_count, splits[index].test] = tests[index]

@@ -133,7 +133,8 @@ class TradeOff:
 
 @dataclass(frozen=True, eq=False)
 class ProtocolResult:
-    """The steps are the saved protocol's. Every other figure is of each fold's own protocol, on its test rows."""
+    """`first`, `steps`, `referred` and `cut_offs` are the saved protocol's. Every other figure is of each fold's own
+    protocol, on its test rows."""
 
     first: tuple[str, ...]
     chosen: bool  # Whether the first step was learned, not given

@@ -167,7 +167,8 @@ class StepLearner:
         costs = np.array([step.cost for step in self.step_scores(links)])
         kept = ruled_out + ruled_in >= FEWEST_CALLS
         kept[:-1] &= reached[:-1] * costs[1:] >= LEAST_SAVING * (reached @ costs)
-        kept[: len(self.settings.order) or self.settings.first_is_given] = True
+        given_steps = len(self.settings.order) or int(self.settings.first_is_given)
+        kept[:given_steps] = True
         kept[-1] = True
         return kept
 

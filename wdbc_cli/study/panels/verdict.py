@@ -107,7 +107,7 @@ class PanelScorer:
         if self.params.specificity is None or outcomes.final.rule_in is None:
             return None
         thresholds = self.evaluator.gather(self.splits, [np.asarray(each.rule_in) for each in outcomes.outer])
-        ruled_in = replace(made, calls=np.where(made.no_call, made.calls, made.logits >= thresholds))
+        ruled_in = made.called_at(thresholds)
         scores = threshold_scores(self.evaluator, ruled_in, aimed_at=0)
         return RuleIn(
             threshold=float(expit(outcomes.final.rule_in)),

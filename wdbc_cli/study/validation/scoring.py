@@ -105,7 +105,7 @@ def validate_model(applied: Applied, evaluator: Evaluator) -> ModelValidation:
         scores=scores_of(evaluator, predictions),
         confusion=evaluator.calls(predictions.calls).counts,
         likelihood_ratios=likelihood_ratios(evaluator, predictions),
-        rule_in=None if model.rule_in is None else threshold_scores(evaluator, ruling_in(unshifted, model.rule_in)),
+        rule_in=None if model.rule_in is None else threshold_scores(evaluator, unshifted.called_at(model.rule_in)),
         calibration=calibration(evaluator, predictions.logits),
         mean_cost=cost_among(evaluator, predictions) if has_prices else None,
         steps=step_shares(model, decisions, evaluator) if model.stepwise else (),
@@ -131,11 +131,6 @@ def measured_counts(applied: Applied) -> tuple[dict[str, int], dict[str, int]]:
     needed = {each.name: int(asked_rows[list(each.columns)].max()) for each in model.measurements}
     lacking = {each.name: int(lacking_rows[list(each.columns)].max()) for each in model.measurements}
     return needed, {name: count for name, count in lacking.items() if count}
-
-
-def ruling_in(predictions: Predictions, threshold: float) -> Predictions:
-    """With the calls at the second threshold. A row with no call stays wrong."""
-    return replace(predictions, calls=np.where(predictions.no_call, predictions.calls, predictions.logits >= threshold))
 
 
 def step_shares(model: PanelModel, decisions: Decisions, evaluator: Evaluator) -> tuple[StepShares, ...]:
