@@ -27,7 +27,6 @@ METHODS = {
     "cohort_auc": "from DeLong's variance, in Korn and Graubard's form",
     "cohort_share": "exact binomial",
     "cohort_auc_difference": "from DeLong's paired variance",
-    "cohort_share_difference": "Bonett and Price's for paired shares",
     "combined": "recovered from those of the two classes, by Zou and Donner's method",
     "calibration": "Wald's",
 }
