@@ -1,5 +1,6 @@
 """Slips of the hand: the wrong folder, the wrong table, a damaged record."""
 
+import shlex
 import shutil
 from pathlib import Path
 
@@ -29,6 +30,17 @@ def test_an_out_that_is_one_folder_off_is_refused(study, monkeypatch, out):
     study("preprocess", "--out", out, status=2)
     assert study.said.endswith("use --out study/artifacts\n")
     assert sorted(study.folder.rglob("*")) == before
+
+
+def test_the_options_in_a_message_can_be_pasted_into_a_shell(study):
+    out = "Ann's $trial; 2"
+    table = Path(shutil.copy("labs.csv", "my labs.csv")).absolute()
+    study("preprocess", "--out", out, "--data", table)
+    study("preprocess", "--out", f"{out}/preprocess", status=2)
+    assert shlex.split(study.said.partition(", use ")[2]) == ["--out", out]
+    study("panel", "--out", out)
+    kept = study.said.partition("It keeps ")[2].splitlines()[0]
+    assert shlex.split(kept) == ["--set", f"data.path={table}"]
 
 
 def test_a_study_finds_its_params_file_from_any_out_and_after_a_move(study, monkeypatch, tmp_path):

@@ -1,6 +1,7 @@
 """What the user asked for, and where each stage's parameters come from."""
 
 import os
+import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from functools import cache
@@ -46,6 +47,11 @@ class Call:
         )
 
 
+def option(name: str, value: AnyPath) -> str:
+    """For a message, as it can be pasted into a shell."""
+    return f"{name} {shlex.quote(str(value))}"
+
+
 def study_record(out: Path) -> Record | None:
     """Every record names its study's table and params.yaml, so the study is known while any one can be read."""
     return next(filter(None, (read_record(out / name) for name in STAGES)), None)
@@ -80,7 +86,7 @@ def _home_to_be(call: Call) -> Path | None:
     if call.params_file:
         return None
     if (out / PARAMS).is_file():
-        raise InputError(f'"{call.out}" is a study. For its results, use --out {call.out / ARTIFACTS}')
+        raise InputError(f'"{call.out}" is a study. For its results, use {option("--out", call.out / ARTIFACTS)}')
     beside = out.parent / PARAMS
     return beside if out.name == ARTIFACTS and beside.is_file() else None
 

@@ -15,7 +15,7 @@ from wdbc_cli.params import Params, Section
 from wdbc_cli.params_file import load_params, value_at, with_files
 from wdbc_cli.record import RECORD, Record, read_record
 from wdbc_cli.stages import store
-from wdbc_cli.stages.call import ARTIFACTS, Call, Settings, home_of
+from wdbc_cli.stages.call import ARTIFACTS, Call, Settings, home_of, option
 from wdbc_cli.stages.graph import STAGES, Stage, overlap
 from wdbc_cli.tables.limits import check_limit
 
@@ -104,9 +104,11 @@ def require_current(out: Path, model_path: Path) -> None:
             continue
         recover_study(folder.parent)
         if reason := _why_outdated(folder, model.relative_to(folder).as_posix(), out):
-            elsewhere = "" if folder.parent.resolve() == Path(ARTIFACTS).resolve() else f" --out {folder.parent}"
+            command = f"wdbc {folder.name}"
+            if folder.parent.resolve() != Path(ARTIFACTS).resolve():
+                command += f" {option('--out', folder.parent)}"
             raise InputError(
-                f'"{model_path}" is out of date: {reason}. Run "wdbc {folder.name}{elsewhere}" to make it again, '
+                f'"{model_path}" is out of date: {reason}. Run "{command}" to make it again, '
                 "or copy the file to another folder to use it as it is."
             )
 

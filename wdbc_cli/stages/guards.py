@@ -7,7 +7,7 @@ from wdbc_cli.errors import InputError
 from wdbc_cli.params import Params
 from wdbc_cli.record import Record, read_record
 from wdbc_cli.stages import store
-from wdbc_cli.stages.call import Call, Settings, home_of, study_record
+from wdbc_cli.stages.call import Call, Settings, home_of, option, study_record
 from wdbc_cli.stages.graph import STAGES, overlap
 
 
@@ -15,7 +15,8 @@ def require_no_stage(out: Path) -> None:
     """`--out artifacts/report` would start a second study inside the first one's report."""
     for folder in (out, *out.parents):
         if folder.name in STAGES and read_record(folder):
-            raise InputError(f'"{folder}" holds the results of one stage. For its study, use --out {folder.parent}')
+            remedy = option("--out", folder.parent)
+            raise InputError(f'"{folder}" holds the results of one stage. For its study, use {remedy}')
 
 
 def require_outside_results(files: Iterable[Path], out: Path) -> None:

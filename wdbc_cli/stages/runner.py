@@ -10,7 +10,7 @@ from wdbc_cli.errors import InputError
 from wdbc_cli.params import Params
 from wdbc_cli.record import Record, read_record, write_record
 from wdbc_cli.stages import dvc_file, freshness, guards, store
-from wdbc_cli.stages.call import PARAMS, Call, Settings, default_file
+from wdbc_cli.stages.call import PARAMS, Call, Settings, default_file, option
 from wdbc_cli.stages.graph import STAGES, Stage, stage_named, study_stages
 from wdbc_cli.stages.step import Step, plan_step
 from wdbc_cli.stages.store import Say, quiet
@@ -174,9 +174,9 @@ class Runner:
 
     def kept(self, record: Record) -> str:
         inherited = {key: value for key, value in record.flags.items() if key not in self.call.flags}
-        options = [f"--set {key}={as_typed(value)}" for key, value in inherited.items()]
+        options = [option("--set", f"{key}={as_typed(value)}") for key, value in inherited.items()]
         if record.params_file and not self.call.params_file:
-            options.insert(0, f"--params {record.params_file}")
+            options.insert(0, option("--params", record.params_file))
         return f" It keeps {' '.join(options)}" if options else ""
 
     def build(self, step: Step) -> None:
