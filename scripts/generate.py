@@ -8,7 +8,7 @@ from typer.main import get_command
 
 from wdbc_cli import params_faults, yaml_text
 from wdbc_cli.cli.commands import app
-from wdbc_cli.params import Params, Section
+from wdbc_cli.params import MOST_LAYERS, Params, Section
 from wdbc_cli.params_file import commented, load_params
 from wdbc_cli.stages import dvc_file
 from wdbc_cli.stages.init import WDBC_PATH
@@ -28,7 +28,8 @@ def option_table(options: list[Any]) -> Iterator[str]:
                 if option.param_type_name == "argument"
                 else f"{option.opts[0]} {option.metavar or ''}"
             )
-            yield f"| `{name.strip()}` | {option.help} |"
+            cell = name.strip().replace("|", "\\|")  # Markdown ends a cell at a bar, even within code
+            yield f"| `{cell}` | {option.help} |"
         yield ""
 
 
@@ -69,7 +70,7 @@ def parameters_page() -> Iterator[str]:
 def limits_section() -> Iterator[str]:
     limits = {f"Any key that ends in `{word}`": most for word, most in params_faults.MOST.items()}
     limits |= {
-        "Hidden layers of a network": params_faults.MOST_LAYERS,
+        "Hidden layers of a network": MOST_LAYERS,
         "Weights between them": params_faults.MOST_WEIGHTS,
         "Candidates of a search": params_faults.MOST_CANDIDATES,
         "Their weights, in all": params_faults.MOST_SEARCH_WEIGHTS,

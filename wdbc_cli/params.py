@@ -5,6 +5,7 @@ import re
 import warnings
 from collections.abc import Iterator
 from itertools import islice
+from math import inf
 from typing import Annotated, Any, Literal, get_args
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field, model_validator
@@ -31,7 +32,7 @@ def _markers(value: Any) -> Any:
     return value if isinstance(value, dict) else {"*": value} if _listed(value) else {}
 
 
-def _spans(doubling: bool) -> BeforeValidator:
+def _spans(doubling: bool, most: float = inf) -> BeforeValidator:
     """Let "1-4" stand for 1, 2, 3, 4 or, with doubling, "8-64" for 8, 16, 32, 64."""
 
     def spread(item: Any) -> list:
@@ -39,7 +40,8 @@ def _spans(doubling: bool) -> BeforeValidator:
         if not span or int(span[1]) > int(span[2]):
             return [item]
         low, high = int(span[1]), int(span[2])
-        return [low << n for n in range((high // low).bit_length())] if doubling else list(range(low, high + 1))
+        values = [low << n for n in range((high // low).bit_length())] if doubling else list(range(low, high + 1))
+        return values if values[-1] <= most else [high]  # So that the refusal quotes a number that was typed
 
     def spread_all(value: Any) -> list:
         values = (each for item in _listed(value) for each in spread(item))
@@ -51,15 +53,19 @@ def _spans(doubling: bool) -> BeforeValidator:
 _distinct = AfterValidator(lambda items: list(dict.fromkeys(items)))
 _some = Field(min_length=1)
 
+MOST_LAYERS = 32
+MOST_UNITS = 4096
+
 Count = Annotated[int, Field(ge=1)]
 Folds = Annotated[int, Field(ge=2)]
 Positive = Annotated[float, Field(gt=0)]
 Penalty = Annotated[float, Field(ge=0)]
 Share = Annotated[float, Field(gt=0, lt=1)]
-Width = Annotated[int, Field(ge=1, le=4096)]
+Depth = Annotated[int, Field(ge=1, le=MOST_LAYERS)]
+Width = Annotated[int, Field(ge=1, le=MOST_UNITS)]
 Words = Annotated[list[str], BeforeValidator(_listed)]
-Depths = Annotated[list[Annotated[int, Field(ge=1, le=32)]], _some, _spans(doubling=False), _distinct]
-Widths = Annotated[list[Width], _some, _spans(doubling=True), _distinct]
+Depths = Annotated[list[Depth], _some, _spans(doubling=False, most=MOST_LAYERS), _distinct]
+Widths = Annotated[list[Width], _some, _spans(doubling=True, most=MOST_UNITS), _distinct]
 Hidden = Annotated[list[Width], BeforeValidator(_listed)]
 Penalties = Annotated[list[Penalty], _some, BeforeValidator(_listed), _distinct]
 Activation = Literal["leaky_relu", "relu", "tanh", "sigmoid", "linear", "softmax"]

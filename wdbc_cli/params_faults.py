@@ -8,7 +8,7 @@ import yaml
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
-from wdbc_cli.params import Params, ScanParams, TuneParams
+from wdbc_cli.params import MOST_LAYERS, Params, ScanParams, TuneParams
 from wdbc_cli.yaml_text import as_typed
 
 RULES = {
@@ -39,7 +39,6 @@ MOST = {
     "exhaustive": 2_000_000,
     "cells": 2_048,
 }
-MOST_LAYERS = 32
 MOST_WEIGHTS = 20_000_000  # Between the hidden layers of one network
 MOST_SEARCH_WEIGHTS = 100_000_000
 MOST_CANDIDATES = 10_000

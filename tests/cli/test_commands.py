@@ -43,7 +43,7 @@ def test_jobs_never_change_a_result_and_run_passes_over_what_is_done(clinic_run,
     ("arguments", "message"),
     [
         (["tune", "--folds", "1"], "tune.folds is 1; use 2 or more."),
-        (["tune", "--layers", "1-1000"], "tune.layers is 33; use 32 or less."),
+        (["tune", "--layers", "1-1000"], "tune.layers is 1000; use 32 or less."),
         (["run", "--set", "tune.layer=2"], 'Did you mean "tune.layers"?'),
         (["run", "--set", "seed"], "KEY=VALUE"),
         (["run", "--set", "data.missing" + ".a" * 5000 + "=1"], "data.missing.a is"),
