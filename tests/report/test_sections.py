@@ -20,6 +20,7 @@ from wdbc_cli.study.evaluation.curves import NetBenefit
 from wdbc_cli.study.evaluation.intervals import UNKNOWN, Estimate
 from wdbc_cli.study.evaluation.scores import Counts
 from wdbc_cli.study.panels.results import AmongMeasured
+from wdbc_cli.tables.dataset import Column
 
 RARE = {"params.report.prevalence": 0.05}
 
@@ -217,6 +218,15 @@ def test_methods_describe_only_what_was_run(ward, changed):
     assert "trees" in " ".join(model_methods.learner(ward.findings))
     for learner in ("additive", "logistic"):
         assert "trees" not in " ".join(model_methods.learner(changed({"panel.learner": learner})))
+
+
+def test_methods_count_each_level_as_a_feature_as_the_learner_does(ward):
+    def mentions_sparse_model(levels):
+        data = replace(ward.data, columns=(Column("region", tuple(levels)),))
+        return "sparse" in " ".join(model_methods.learner(replace(ward.findings, data=data)))
+
+    assert mentions_sparse_model("abcdef")
+    assert not mentions_sparse_model("abcde")
 
 
 def test_the_checklist_has_every_item_and_points_only_at_what_is_there(changed):

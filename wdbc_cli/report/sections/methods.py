@@ -11,7 +11,7 @@ from wdbc_cli.report.words import counted
 from wdbc_cli.study.evaluation.disparities import FALSE_GAPS, SMALLEST_GAP
 from wdbc_cli.study.evaluation.intervals import METHODS
 from wdbc_cli.study.panels.gaps import COMMONLY_HAD
-from wdbc_cli.study.validation.scoring import MOSTLY
+from wdbc_cli.study.validation.scoring import FEW_ROWS, MOSTLY
 
 
 def methods(results: Results) -> Iterator[Block]:
@@ -156,7 +156,7 @@ def validation(findings: Findings) -> Iterator[str]:
     )
     yield (
         f"A model was not validated if over {words.aim(MOSTLY)} of the patients who needed one of its measurements "
-        "lacked it."
+        f"lacked it, unless those who lacked it were at most {words.aim(FEW_ROWS)} of the cohort."
     )
     yield (
         f"There, the intervals of an AUC are {METHODS['cohort_auc']}, those of a difference in AUC are "

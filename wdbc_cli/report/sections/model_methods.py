@@ -38,12 +38,13 @@ def learner(findings: Findings) -> Iterator[str]:
         "Every panel and step, the full panel included, had an additive logistic model. The effects of up to "
         f"{additive.MOST_BENT} amounts could each bend at three points, and penalties were set by marginal likelihood."
     )
-    if len(findings.data.columns) > blend.FEW_FEATURES:
+    features = sum(len(column.levels) or 1 for column in findings.data.columns)  # Each level of a category is one
+    if features > blend.FEW_FEATURES:
         yield (
             f"A panel of over {blend.FEW_FEATURES} features also had a sparse version, with each feature shrunk by its "
             "empirical Bayes chance of being useful."
         )
-    if len(findings.data.columns) > additive.MOST_FEATURES:
+    if features > additive.MOST_FEATURES:
         yield f"In each fold, features were first screened down to the strongest {additive.MOST_FEATURES}."
     if findings.panel.learner == "auto":
         count = trees.TREES_IN_A_FOLD * findings.params.panel.folds
@@ -114,7 +115,10 @@ def protocol(findings: Findings) -> Iterator[str]:
             f"{counted(most, 'step')}, and dropped any that saved under {words.aim(steps.LEAST_SAVING)} of the mean "
             "cost."
         )
-        yield f"A step that settled under {words.aim(steps.FEWEST_CALLS)} of patients was joined to the next."
+        yield (
+            f"A step that it chose was joined to the next if it settled under {words.aim(steps.FEWEST_CALLS)} of "
+            "patients, or if the next cost almost nothing."
+        )
     yield (
         "The steps' cut-offs came from backward induction on inner out-of-fold scores, for the lowest mean cost that "
         f"met the sensitivity aim and gave up at most {words.points(reflex.aims.tolerance)} of the full panel's "
@@ -125,6 +129,8 @@ def protocol(findings: Findings) -> Iterator[str]:
         "there, and the best estimate of their risk for the rest; at an early step, that step's own risk counted for "
         f"{words.aim(steps.OWN_SHARE)} of the whole."
     )
+    allowed = "no more cases" if findings.params.evaluation.threshold == "conservative" else "one more case"
+    yield f"By the diagnoses alone, the protocol could miss {allowed} than the full panel in the training rows."
     down, up = steps.MARGIN_DOWN, steps.MARGIN_UP
     yield (
         f"Each early step's zone of doubt was then widened by {down:g} standard errors of the mean score downwards, "
