@@ -117,10 +117,10 @@ def panel(
     budget: Annotated[Text, flag("panel.budget", "The most that a panel may cost", "COST")] = None,
     require: Annotated[list[str] | None, flag("panel.require", "Measurements that every panel holds", "LIST")] = None,
     first: Annotated[
-        Text, flag("panel.first", "The reflex policy's start: cheap, auto or measurements", "LIST")
+        Text, flag("panel.first", "The protocol's first step: cheap, auto or measurements", "LIST")
     ] = None,
 ) -> Request:
-    """Find the best panel at each cost, and a policy that orders the rest only when in doubt.
+    """Find the best panel at each cost, and a protocol that orders the rest only when in doubt.
 
     Example: wdbc panel --budget 4 --require radius --first auto
     """
