@@ -45,9 +45,6 @@ class Results:
             raise InputError(f'{self.folder(stage) / RECORD} is missing or damaged. Run "wdbc {stage}" again.')
         return record
 
-    def has(self, stage: str, name: str) -> bool:
-        return (self.folder(stage) / name).exists()
-
     def table(self, stage: str, name: str) -> pd.DataFrame:
         return read_own_csv(self.folder(stage) / name, TEXT_COLUMNS)
 

@@ -61,12 +61,3 @@ class Context:
         """Whole for the report, and without its details for people and DVC."""
         self.save("result.npz", result)
         (self.folder / "metrics.json").write_text(json.dumps(plain(result), indent=2) + "\n", encoding="utf-8")
-
-
-def dataset_table(data: Dataset, values: np.ndarray) -> dict[str, Any]:
-    """`id`, `label`, then these values of the features, with each categorical one as its levels."""
-    table = {"id": data.ids, "label": data.labels}
-    for column, cells in zip(data.columns, values.T, strict=True):
-        codes = np.nan_to_num(cells, nan=-1).astype(int) if column.levels else None
-        table[column.name] = cells if codes is None else np.array([*column.levels, ""], object)[codes]
-    return table

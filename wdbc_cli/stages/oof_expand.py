@@ -2,7 +2,8 @@
 
 from dataclasses import replace
 
-from wdbc_cli.stages.context import Context, dataset_table
+from wdbc_cli.stages.context import Context
+from wdbc_cli.stages.rows import dataset_table
 from wdbc_cli.study.evaluation.folds import Nested
 from wdbc_cli.study.papers.expansion import Expander, Expansion, columns_to_predict, paper_expander
 from wdbc_cli.study.papers.expansion_scores import ExpansionResult, expand_out_of_fold

@@ -1,6 +1,7 @@
 """Read and check the table, and draw the folds that every later stage shares."""
 
-from wdbc_cli.stages.context import Context, dataset_table
+from wdbc_cli.stages.context import Context
+from wdbc_cli.stages.rows import dataset_table
 from wdbc_cli.study.description import Description, describe
 from wdbc_cli.study.evaluation.folds import assign_folds
 from wdbc_cli.tables.load import load_dataset

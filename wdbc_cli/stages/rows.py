@@ -35,6 +35,15 @@ def coefficient_rows(formulas: Iterable[Formula]) -> Iterator[dict[str, Any]]:
             yield model | {"term": term.name, **sizes, "if_missing": term.if_missing} | auc
 
 
+def dataset_table(data: Dataset, values: np.ndarray) -> dict[str, Any]:
+    """`id`, `label`, then these values of the features, with each categorical one as its levels."""
+    table = {"id": data.ids, "label": data.labels}
+    for column, cells in zip(data.columns, values.T, strict=True):
+        codes = np.nan_to_num(cells, nan=-1).astype(int) if column.levels else None
+        table[column.name] = cells if codes is None else np.array([*column.levels, ""], object)[codes]
+    return table
+
+
 def prediction_table(data: Dataset, folds: np.ndarray, made: Mapping[str, Predictions]) -> dict[str, np.ndarray]:
     """A row for each of the table's rows in each repeat: every model's probability, then its call, 1 or 0. Both are
     blank where it could make no call."""

@@ -7,6 +7,7 @@ from typing import Any
 from wdbc_cli.errors import InputError
 from wdbc_cli.model import load_model, model_path
 from wdbc_cli.stages.context import Context
+from wdbc_cli.stages.rows import flat
 from wdbc_cli.study.evaluation.curves import curves_of
 from wdbc_cli.study.evaluation.intervals import UNKNOWN
 from wdbc_cli.study.validation.results import CohortValidation, ModelValidation, Spread, ValidationResult
@@ -82,11 +83,7 @@ def estimate_cells(model: ModelValidation) -> Row:
     estimates = {name: getattr(scores, name, None) for name in ("auc", "sensitivity", "specificity", "ppv", "npv")}
     estimates |= {f"calibration_{name}": getattr(model.calibration, name, None) for name in ("slope", "intercept")}
     estimates |= {"auc_vs_full": model.vs_full, "mean_cost": model.mean_cost}
-    cells: Row = {}
-    for name, found in estimates.items():
-        estimate = found or UNKNOWN
-        cells |= {name: estimate.value, f"{name}_low": estimate.low, f"{name}_high": estimate.high}
-    return cells
+    return flat({name: estimate or UNKNOWN for name, estimate in estimates.items()})
 
 
 def curve_rows(curve: object) -> Iterator[Row]:

@@ -38,7 +38,7 @@ INTERVALS = "Intervals are 95%."
 def feature_name(feature: Feature, names: Names) -> str:
     if feature.level is None:
         return names(feature.column)
-    return f"{names(feature.column)}: {names.level(feature.column, feature.level)}"
+    return names.at_level(feature.column, feature.level)
 
 
 def majority(evaluator: Evaluator) -> str:

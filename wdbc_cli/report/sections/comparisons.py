@@ -9,6 +9,7 @@ from wdbc_cli.report.sections.panels import own_panels
 from wdbc_cli.report.table import Cell, Number, Table
 from wdbc_cli.report.words import interval, percent, price, signed, signed_percent, whole
 from wdbc_cli.study.panels.results import AmongMeasured, Comparison
+from wdbc_cli.study.panels.verdict import clearly_loses
 
 MOST_ROWS = 12
 
@@ -38,7 +39,7 @@ def in_words(findings: Findings, comparison: Comparison) -> str:
     else:
         said = f"{first} can replace {second}, within the margin"
     specificity = comparison.at_threshold.specificity
-    loses = specificity.high < 0 and specificity.value < -findings.panel.specificity_margin
+    loses = clearly_loses(specificity, findings.panel.specificity_margin)
     loss = f" At its cut-off, it clearly loses specificity, by {words.points(specificity.value)}." if loses else ""
     return f"{words.capitalised(said)}: the difference in AUC is {change}.{loss}"
 

@@ -58,7 +58,6 @@ class PanelScorer:
         scores = scores_of(evaluator, made)
         vs_full = evaluator.auc_difference(made.logits, reference.logits)
         at_threshold = differences(evaluator, made, reference)
-        lost = at_threshold.specificity
         among_measured = self.among_measured(self.reference.final.panel - panel, made, reference)
         chosen = Counter(index for each in outcomes.outer for index in each.panel)
         return Point(
@@ -69,7 +68,7 @@ class PanelScorer:
             verdict=self.verdict(vs_full, among_measured),
             agreement=float(np.mean([each.panel == panel for each in outcomes.outer])),
             vs_full_at_threshold=at_threshold,
-            loses_specificity=bool(lost.value < -params.specificity_margin and lost.high < 0),
+            loses_specificity=clearly_loses(at_threshold.specificity, params.specificity_margin),
             among_measured=among_measured,
             patients_needed=patients_needed(evaluator, made.logits, reference.logits, params.margin),
             threshold=float(expit(outcomes.final.threshold)),
@@ -143,6 +142,11 @@ class PanelScorer:
 def with_beaten_marked(frontier: Sequence[Point]) -> list[Point]:
     aucs = [point.scores.auc.value for point in frontier]
     return [replace(point, beaten=any(auc >= aucs[i] for auc in aucs[:i])) for i, point in enumerate(frontier)]
+
+
+def clearly_loses(difference: Estimate, margin: float) -> bool:
+    """By more than the margin, and with an interval that leaves out zero."""
+    return bool(difference.value < -margin and difference.high < 0)
 
 
 def is_good_enough(point: Point) -> bool:
