@@ -1,10 +1,11 @@
-"""The nested search over panels of up to three of WDBC's measurements, in scikit-learn: panel_sklearn.py DATA.
+"""The nested search over panels of up to SIZE of WDBC's measurements, in scikit-learn: panel_sklearn.py DATA SIZE.
 
 Columns are logged and given bends once in each split. Panels are ranked with one bend and a firm penalty on five inner
 folds, by plain loops with the checks turned off, and each winner is refitted with three bends and a tuned penalty.
 """
 
 import json
+import sys
 import warnings
 from itertools import combinations
 
@@ -32,7 +33,7 @@ def inner_loss(x: np.ndarray, y: np.ndarray, folds: list) -> float:
     return total
 
 
-def search(x: np.ndarray, y: np.ndarray, test: np.ndarray) -> list[float]:
+def search(x: np.ndarray, y: np.ndarray, test: np.ndarray, largest: int) -> list[float]:
     """The test AUC of the best panel within each size."""
     warnings.simplefilter("ignore", FutureWarning)
     set_config(assume_finite=True, skip_parameter_validation=True)
@@ -40,7 +41,7 @@ def search(x: np.ndarray, y: np.ndarray, test: np.ndarray) -> list[float]:
     z = StandardScaler().fit(logs[~test]).transform(logs).clip(-4, 4)
     folds = list(StratifiedKFold(5, shuffle=True, random_state=0).split(z[~test], y[~test]))
     losses, aucs = {}, []
-    for size in (1, 2, 3):
+    for size in range(1, largest + 1):
         for panel in combinations(range(10), size):
             losses[panel] = inner_loss(terms(z[~test], panel, (0,)), y[~test], folds)
         best = terms(z, min(losses, key=losses.get), (-1, 0, 1))
@@ -53,5 +54,5 @@ def search(x: np.ndarray, y: np.ndarray, test: np.ndarray) -> list[float]:
 
 data = load()
 tests = [row == fold for row in data["folds"] for fold in range(row.max() + 1)] + [np.zeros(len(data["labels"]), bool)]
-aucs = Parallel(CORES)(delayed(search)(data["values"], data["labels"], test) for test in tests)
+aucs = Parallel(CORES)(delayed(search)(data["values"], data["labels"], test, int(sys.argv[2])) for test in tests)
 print(json.dumps({"aucs": np.nanmean(aucs, axis=0).tolist()}))
