@@ -7,7 +7,6 @@ that wrote a file can read it. Saved models have a stated format instead.
 import json
 from dataclasses import fields, is_dataclass
 from functools import cache
-from functools import cache
 from importlib import import_module
 from pathlib import Path
 from typing import Any, TypeVar
@@ -72,7 +71,6 @@ def read(path: Path, kind: type[T]) -> T:
     return content
 
 
-@cache
 @cache
 def dataclass_named(module: str, name: str) -> Any:
     found = getattr(import_module(PACKAGE + module), name)
