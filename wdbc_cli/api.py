@@ -117,7 +117,7 @@ def find_panels(
 
     notes = dict.fromkeys(data.reading.notes)
     shortcuts = Shortcuts(len(data.labels), params.evaluation.adapt, notes.setdefault)
-    repeats = shortcuts.repeats(params.evaluation.repeats, int(data.patients.max()) + 1)
+    repeats = shortcuts.repeats(params.evaluation.repeats, data.patient_count)
     folds = assign_folds(data, params.evaluation.folds, repeats, params.seed)
     # As in the command: products round differently on one BLAS thread and on two.
     with threadpool_limits(limits=1), workers.using(jobs and int(jobs)):

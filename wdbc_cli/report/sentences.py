@@ -9,7 +9,7 @@ from wdbc_cli.tables.dataset import Dataset
 
 
 def data_line(data: Dataset) -> str:
-    rows, people = len(data.labels), int(data.patients.max()) + 1
+    rows, people = len(data.labels), data.patient_count
     size = counted(rows, "row") + (f" from {counted(people, 'patient')}" if people < rows else "")
     positive = f"{data.layout.positive_name} ({counted(int(data.labels.sum()), 'row')})"
     return f"Data: {data.reading.source}, {size}. Positive, the disease, is {positive}."

@@ -11,7 +11,7 @@ def run(context: Context) -> Description:
     params = context.params
     data = context.results.data = load_dataset(params.data)
 
-    repeats = context.shortcuts.repeats(params.evaluation.repeats, int(data.patients.max()) + 1)
+    repeats = context.shortcuts.repeats(params.evaluation.repeats, data.patient_count)
     folds = assign_folds(data, params.evaluation.folds, repeats, params.seed)
     description = describe(data, folds, params.seed)
 

@@ -52,7 +52,7 @@ class Description:
 
 def describe(data: Dataset, folds: np.ndarray, seed: int) -> Description:
     """`folds` is (repeats, rows)."""
-    patients = int(data.patients.max()) + 1
+    patients = data.patient_count
     prevalence = float(data.weights @ data.labels / patients)
     return Description(
         rows=len(data.labels),

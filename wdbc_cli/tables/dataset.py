@@ -98,6 +98,10 @@ class Dataset:
     site: Grouping | None = None
     subgroups: tuple[Grouping, ...] = ()
 
+    @property
+    def patient_count(self) -> int:
+        return int(self.patients.max()) + 1
+
     @cached_property
     def weights(self) -> np.ndarray:
         return patient_weights(self.patients)

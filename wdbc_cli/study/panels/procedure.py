@@ -78,7 +78,8 @@ class Procedure:
 def frontier_budgets(data: Dataset, sample: Split, settings: Settings) -> list[Budget]:
     """The costs, below that of the full panel, at which the search on these rows improves."""
     budgets = Search(data, inputs_for(data, sample, data.every), Inputs.WHOLE, settings).budgets()
-    return [budget for budget in budgets if budget.cost < cost_of(data, full_panel(data))]
+    full_cost = cost_of(data, full_panel(data))
+    return [budget for budget in budgets if budget.cost < full_cost]
 
 
 def run_procedure(

@@ -60,7 +60,8 @@ class StepLearner:
         self.scores = {link: scores_to_cut(data, split, link.fitted) for link in {*chain, reference}}
         self.labels = data.labels[split.train]
         self.weights = data.weights[split.train]
-        self.rows = sample_of_patients(self.labels, data.patients[split.train])
+        self.ids = data.patients[split.train]
+        self.rows = sample_of_patients(self.labels, self.ids)
         risks = best_risks(self.scores[reference], [self.scores[link] for link in chain], self.labels, self.weights)
         self.risks = LABEL_SHARE * self.labels + (1 - LABEL_SHARE) * risks
         self.patients = self.sampled_patients()
@@ -72,8 +73,7 @@ class StepLearner:
         weights = self.weights
         rows = self.rows
         scale = np.bincount(labels, weights) / np.bincount(labels[rows], weights[rows])
-        ids = self.data.patients[self.split.train]
-        return Patients(ids[rows], (weights * scale[labels])[rows], labels[rows], self.risks[rows])
+        return Patients(self.ids[rows], (weights * scale[labels])[rows], labels[rows], self.risks[rows])
 
     def step_scores(self, links: Sequence[Link]) -> list[StepScores]:
         """Of all the training rows."""
@@ -156,8 +156,9 @@ class StepLearner:
         kept = self.worth_a_pause(links, lows, highs)
         links, lows, highs = list(compress(links, kept)), lows[kept], highs[kept]
 
+        taken = self.exits(links, lows, highs)
         by_class = [self.weights * (self.labels == label) for label in (0, 1)]
-        shares = np.array([self.exits(links, lows, highs) @ weights / weights.sum() for weights in by_class])
+        shares = np.array([taken @ weights / weights.sum() for weights in by_class])
         steps = map(Step, [link.fitted.predictor for link in links], lows.tolist(), highs.tolist())
         return LearnedProtocol(Protocol(tuple(steps)), tuple(link.panel for link in links), shares)
 

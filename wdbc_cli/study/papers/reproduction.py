@@ -89,7 +89,7 @@ def reproduce(data: Dataset, params: Params, claims: Sequence[Claim]) -> Reprodu
 
 def random_splits(data: Dataset, paper: str, *, test_share: float, count: int, seed: int) -> list[Split]:
     """Not stratified, as in the papers."""
-    patients = data.patients.max() + 1
+    patients = data.patient_count
     splits = []
     for index in range(count):
         order = np.random.default_rng(seed_of(seed, paper, index)).permutation(patients)
